@@ -1,0 +1,95 @@
+"""Recognising a recording by what it holds, whatever its name and format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gftmocap.motion import Array, Motion
+
+_ROUNDING_M = 1e-7  # text files hold nanometres
+_GRID_M = 1e-4
+_RUN = 8  # frames that make a mark, and marks that make a shared stretch
+
+
+class Fingerprint(NamedTuple):
+    """What identifies a recording. It is small, so it can be kept where the recording is not.
+
+    Attributes:
+        whole: The numbers of frames, joints and missing values, and three fixed projections of all positions.
+        marks: A hash of each short run of the distance between the wrists, and between the ankles, while it
+            changes. Cutting, turning, moving and mirroring leave these alone.
+    """
+
+    whole: Array
+    marks: NDArray[np.int64]
+
+
+def fingerprint(motion: Motion) -> Fingerprint:
+    """The fingerprint of a recording."""
+    values, rng = motion.positions.reshape(motion.n_frames, -1), np.random.default_rng(0)
+    factors = rng.integers(2**62, size=_RUN)
+    across, along = (rng.standard_normal((size, 3)) / np.sqrt(size) for size in values.shape[::-1])
+    missing = np.isnan(values)
+    projections = (np.where(missing, 0, values) @ across * along).sum(axis=0)
+    marks = [np.empty(0, dtype=np.int64)]
+    for part in ("wrist", "ankle"):
+        if {f"left_{part}", f"right_{part}"} <= set(motion.joints):
+            apart = np.linalg.norm(motion.joint(f"left_{part}") - motion.joint(f"right_{part}"), axis=1)
+            steps = np.round(apart[apart < 1 / _ROUNDING_M] / _GRID_M).astype(np.int64)
+            steps = steps[np.diff(steps, prepend=-1) != 0]
+            if len(steps) >= _RUN:
+                runs = np.lib.stride_tricks.sliding_window_view(steps, _RUN)
+                marks.append(runs[np.ptp(runs, axis=1) > _RUN**2] @ factors)
+    return Fingerprint(np.r_[values.shape, missing.sum(), projections], np.unique(np.concatenate(marks)))
+
+
+def first_copies(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
+    """For each recording, the row of the first with all the same positions: its own, unless it is a copy."""
+    return first_linked(len(prints), _equal_pairs(prints))
+
+
+def first_overlapping(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
+    """As `first_copies`, but recordings are also one if they share a stretch of movement."""
+    return first_linked(len(prints), shared_pairs(prints))
+
+
+def shared_pairs(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
+    """(pairs, 2): the rows of recordings that are copies, or that share a stretch of movement."""
+    from scipy.sparse import csr_array, triu
+
+    owners = np.repeat(np.arange(len(prints)), [len(each.marks) for each in prints])
+    if not len(owners):
+        return _equal_pairs(prints)
+    columns = np.unique(np.concatenate([each.marks for each in prints]), return_inverse=True)[1]
+    held = csr_array((np.ones(len(owners)), (owners, columns)))
+    stretches = np.column_stack(triu(held @ held.T >= _RUN, 1).nonzero())
+    return np.unique(np.vstack([_equal_pairs(prints), stretches]), axis=0).astype(np.intp)
+
+
+def first_linked(count: int, pairs: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For each of `count` things, the first that a chain of these pairs leads to."""
+    if not len(pairs):
+        return np.arange(count)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(count, count))
+    groups = connected_components(links, directed=False)[1]
+    return np.asarray(np.unique(groups, return_index=True)[1][groups])
+
+
+def _equal_pairs(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
+    wholes = np.array([each.whole for each in prints]).reshape(-1, 6)
+    order = np.argsort(wholes[:, -1], kind="stable")
+    ends = np.searchsorted(wholes[order, -1], wholes[order, -1] + _ROUNDING_M, side="right")
+    pairs = [
+        sorted((order[at], other))
+        for at in np.flatnonzero(ends > np.arange(len(order)) + 1)
+        for other in order[at + 1 : ends[at]]
+        if np.abs(wholes[other] - wholes[order[at]]).max() <= _ROUNDING_M
+    ]
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2)
