@@ -6,12 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.errors import MotionError
+from gftmocap.lacks import LACKS, evident_lacks
 from gftmocap.skeleton import SIDES
 
 if TYPE_CHECKING:
@@ -58,6 +60,7 @@ class Motion:
         assumptions: What the reader had to assume, such as a rate or a unit.
         joint_sources: For each joint, the file's points that made it, and how.
         steps: What has been done to the motion since it was read.
+        stated_lacks: What it was said to lack, through the argument `lacks`.
     """
 
     positions: Array
@@ -69,6 +72,7 @@ class Motion:
     assumptions: tuple[str, ...] = ()
     joint_sources: Mapping[str, str] = field(default_factory=dict)
     steps: tuple[str, ...] = ()
+    stated_lacks: frozenset[str] = frozenset()
 
     def __init__(
         self,
@@ -82,6 +86,7 @@ class Motion:
         assumptions: Iterable[str] = (),
         joint_sources: Mapping[str, str] | None = None,
         steps: Iterable[str] = (),
+        lacks: Iterable[str] = (),
     ) -> None:
         names = tuple(map(str, joints))
         if not 0 < rate < math.inf:
@@ -96,7 +101,15 @@ class Motion:
             assumptions=tuple(assumptions),
             joint_sources={j: how for j, how in (joint_sources or {}).items() if j in names},
             steps=tuple(steps),
+            stated_lacks=frozenset([lacks] if isinstance(lacks, str) else lacks),
         )
+        if unknown := self.stated_lacks - LACKS.keys():
+            raise MotionError(f"{name}: can lack {', '.join(LACKS)}, not {min(map(repr, unknown))}.")
+
+    @cached_property
+    def lacks(self) -> frozenset[str]:
+        """What the recording cannot show, as words of `LACKS`. A measure that needs one of them is blank."""
+        return self.stated_lacks | evident_lacks(self.positions, self.joints)
 
     @property
     def n_frames(self) -> int:
@@ -159,6 +172,7 @@ class Motion:
         """A copy with some of the constructor's arguments changed, and `step` added to its `steps`."""
         current = {item.name: getattr(self, item.name) for item in fields(self)}
         current["events"] = current.pop("annotations")
+        current["lacks"] = current.pop("stated_lacks")
         if step is not None:
             current["steps"] = (*self.steps, step)
         return Motion(**(current | changes))

@@ -77,3 +77,22 @@ def test_bones_skip_absent_joints():
 )
 def test_own_labels_find_their_mirror_twins(pair):
     assert skeleton.mirror_pairs([*pair, "CLAV", "L5"]) == (pair,)
+
+
+def test_a_motion_knows_what_it_lacks():
+    walk = gm.synthetic.walk()
+    legs = walk.select(gm.skeleton.LOWER_BODY_JOINTS)
+    handless = walk.select(j for j in walk.joints if not j.endswith(("elbow", "wrist", "hand")))
+    assert walk.lacks == set()
+    assert legs.lacks == {"arms", "trunk"}
+    assert handless.lacks == {"arms"}
+    assert walk.select(gm.skeleton.STANDARD_JOINTS[:-1]).lacks == {"legs"}
+    assert gm.preprocess.centre(walk).lacks == {"travel"}
+    assert walk.replace(positions=walk.positions * [0, 1, 1]).lacks == {"depth"}
+
+
+def test_a_stated_lack_stays_with_the_motion():
+    pixels = gm.synthetic.walk().replace(lacks="scale")
+    assert gm.preprocess.mirror(pixels.crop(1, 2)).lacks == {"scale"}
+    with pytest.raises(gm.MotionError, match="not 'colour'"):
+        pixels.replace(lacks=["colour"])

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from gftmocap.gait.annotations import times_of
 from gftmocap.motion import Array, Event, Motion
 from gftmocap.preprocess import heading, pelvis_path, sample_at
-from gftmocap.preprocess.body import unit
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import unit
 
 N_POINTS = 101
 PHASE = np.linspace(0, 1, N_POINTS)

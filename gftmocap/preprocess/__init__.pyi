@@ -4,7 +4,6 @@ from .body import face_forward as face_forward
 from .body import heading as heading
 from .body import leg_length as leg_length
 from .body import mean_heading as mean_heading
-from .body import mirror as mirror
 from .body import pelvis_path as pelvis_path
 from .body import rotate as rotate
 from .body import torso_basis as torso_basis
@@ -12,6 +11,7 @@ from .filters import lowpass as lowpass
 from .filters import lowpass_array as lowpass_array
 from .filters import vector_median as vector_median
 from .gaps import fill_gaps as fill_gaps
+from .mirroring import mirror as mirror
 from .normalising import normalise as normalise
 from .normalising import rescale_bones as rescale_bones
 from .resampling import resample as resample

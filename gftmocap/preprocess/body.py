@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.skeleton import SIDES, mirror_indices, mirror_pairs
+from gftmocap.skeleton import SIDES, mirror_pairs
+from gftmocap.vectors import unit
 
 _HIPS = ("left_hip", "right_hip")
 _SHOULDERS = ("left_shoulder", "right_shoulder")
@@ -97,27 +98,6 @@ def face_forward(motion: Motion) -> Motion:
     """Turn the whole recording about the vertical, so that on average the person faces +z."""
     positions = rotate(motion.positions, -mean_heading(motion))
     return motion.replace(positions=positions, step="turned to face forwards")
-
-
-def mirror(motion: Motion) -> Motion:
-    """The movement as seen in a mirror: sides swapped, events too, and x negated."""
-    other = dict(zip(SIDES, SIDES[::-1], strict=True))
-    joints = list(motion.joints)
-    for column, joint in enumerate(joints):
-        side, _, part = joint.partition("_")
-        if side in other and f"{other[side]}_{part}" not in motion.joints:
-            joints[column] = f"{other[side]}_{part}"
-    return motion.replace(
-        positions=motion.positions[:, mirror_indices(motion.joints)] * [-1.0, 1.0, 1.0],
-        joints=joints,
-        events=[(time, other[side], kind) for time, side, kind in motion.annotations],
-        step="mirrored",
-    )
-
-
-def unit(vectors: Array) -> Array:
-    """Vectors along the last axis at length 1. A zero vector stays zero."""
-    return np.asarray(vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[..., None])
 
 
 def torso_basis(motion: Motion) -> Array:

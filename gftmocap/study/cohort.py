@@ -11,7 +11,7 @@ from gftmocap.errors import MotionError
 from gftmocap.io.manifests.sheet import respellings
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
-from gftmocap.preprocess.body import mirror
+from gftmocap.preprocess import mirror
 from gftmocap.skeleton import SIDES, mirror_pairs, standard_subset
 from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis, well_seen_joints
 from gftmocap.wording import listed

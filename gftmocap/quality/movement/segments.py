@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.motion import Array
-from gftmocap.preprocess.body import unit as unit
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS
+from gftmocap.vectors import unit as unit
 
 Mask: TypeAlias = NDArray[np.bool_]
 
