@@ -16,12 +16,13 @@ from harness import corpus
 
 import gftmocap as gm
 from gftmocap.features.clips import sample_clips
+from gftmocap.learning.subjects import Subjects
 from gftmocap.quality.faults import ARMS_AND_LEGS
 from gftmocap.recognition import evaluate, subject_splits
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, VIEWS, overall
+from gftmocap.recognition.classifying.paper_method import PAPER
 from gftmocap.recognition.classifying.spectral_method import learn
 from gftmocap.recognition.evaluation.reproduction import ACTION_SETS, action_numbers
-from gftmocap.recognition.recognizer import PAPER
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 
 MANIFESTS = {
@@ -176,7 +177,7 @@ def by_view(name, split):
     y, right = np.unique(labels, return_inverse=True)[1], {}
     choices = {f"{view} view alone": [i] * 3 for i, view in enumerate(VIEWS)} | {"no covariance": [0, 1, 1]}
     for train, test in subject_splits(subjects, split):
-        people, to_train = np.unique(subjects[train], return_inverse=True)[1], distances[..., train]
+        people, to_train = Subjects.of(subjects[train], motions[train]), distances[..., train]
         nearest = y[train][overall(to_train[:, test]).argmin(axis=1)]
         right.setdefault("nearest neighbour for regression", []).extend(nearest == y[test])
         for choice, views in choices.items():

@@ -2,6 +2,7 @@ from . import features as features
 from . import files as files
 from . import gait as gait
 from . import io as io
+from . import learning as learning
 from . import matching as matching
 from . import parallel as parallel
 from . import plots as plots

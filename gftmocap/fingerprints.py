@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +29,18 @@ class Fingerprint(NamedTuple):
     marks: NDArray[np.int64]
 
 
+# Cross-validation meets each motion many times, and a Motion never changes.
+_known: WeakKeyDictionary[Motion, Fingerprint] = WeakKeyDictionary()
+
+
 def fingerprint(motion: Motion) -> Fingerprint:
     """The fingerprint of a recording."""
+    if motion not in _known:
+        _known[motion] = _fingerprint(motion)
+    return _known[motion]
+
+
+def _fingerprint(motion: Motion) -> Fingerprint:
     values, rng = motion.positions.reshape(motion.n_frames, -1), np.random.default_rng(0)
     factors = rng.integers(2**62, size=_RUN)
     across, along = (rng.standard_normal((size, 3)) / np.sqrt(size) for size in values.shape[::-1])
@@ -58,16 +69,18 @@ def first_overlapping(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
 
 
 def shared_pairs(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
-    """(pairs, 2): the rows of recordings that are copies, or that share a stretch of movement."""
+    """(pairs, 2): rows of copies, each with the next, and of other recordings that share some movement."""
     from scipy.sparse import csr_array, triu
 
-    owners = np.repeat(np.arange(len(prints)), [len(each.marks) for each in prints])
+    equal = _equal_pairs(prints)
+    originals = np.unique(first_linked(len(prints), equal))
+    owners = np.repeat(originals, [len(prints[row].marks) for row in originals])
     if not len(owners):
-        return _equal_pairs(prints)
-    columns = np.unique(np.concatenate([each.marks for each in prints]), return_inverse=True)[1]
+        return equal
+    columns = np.unique(np.concatenate([prints[row].marks for row in originals]), return_inverse=True)[1]
     held = csr_array((np.ones(len(owners)), (owners, columns)))
     stretches = np.column_stack(triu(held @ held.T >= _RUN, 1).nonzero())
-    return np.unique(np.vstack([_equal_pairs(prints), stretches]), axis=0).astype(np.intp)
+    return np.unique(np.vstack([equal, stretches]), axis=0).astype(np.intp)
 
 
 def first_linked(count: int, pairs: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -86,10 +99,9 @@ def _equal_pairs(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
     wholes = np.array([each.whole for each in prints]).reshape(-1, 6)
     order = np.argsort(wholes[:, -1], kind="stable")
     ends = np.searchsorted(wholes[order, -1], wholes[order, -1] + _ROUNDING_M, side="right")
-    pairs = [
-        sorted((order[at], other))
-        for at in np.flatnonzero(ends > np.arange(len(order)) + 1)
-        for other in order[at + 1 : ends[at]]
-        if np.abs(wholes[other] - wholes[order[at]]).max() <= _ROUNDING_M
-    ]
+    pairs = []
+    for at in np.flatnonzero(ends > np.arange(len(order)) + 1):
+        near = order[at + 1 : ends[at]]
+        for other in near[np.abs(wholes[near] - wholes[order[at]]).max(axis=1) <= _ROUNDING_M][:1]:
+            pairs.append(sorted((order[at], other)))
     return np.array(pairs, dtype=np.intp).reshape(-1, 2)

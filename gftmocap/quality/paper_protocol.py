@@ -18,7 +18,7 @@ from gftmocap.quality.faults import ARMS_AND_LEGS, perturb
 from gftmocap.quality.learning.classifier import QualityClassifier
 from gftmocap.quality.learning.evaluation import evaluate_quality
 from gftmocap.quality.manifests import verdicts
-from gftmocap.recognition.recognizer import PAPER
+from gftmocap.recognition.classifying.paper_method import PAPER
 
 SIGMAS = np.arange(0.1, 1.5, 0.15).round(2)
 _PUBLISHED = {"method": "published", "accuracy": 0.866, "correct_passed": 0.851, "wrong_caught": 0.882}

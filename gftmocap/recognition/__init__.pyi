@@ -6,12 +6,12 @@ from .evaluation.clips import evaluate as evaluate
 from .evaluation.reproduction import NOISE_LEVELS as NOISE_LEVELS
 from .evaluation.reproduction import reproduce_msr as reproduce_msr
 from .evaluation.reproduction import reproduce_workout as reproduce_workout
-from .evaluation.result import Evaluation as Evaluation
 from .evaluation.segments import evaluate_spotting as evaluate_spotting
 from .evaluation.segments import match_segments as match_segments
 from .evaluation.segments import spotting_summary as spotting_summary
-from .evaluation.splits import subject_interval as subject_interval
-from .evaluation.splits import subject_splits as subject_splits
+from .evaluation.shared import Evaluation as Evaluation
+from .evaluation.shared import subject_interval as subject_interval
+from .evaluation.shared import subject_splits as subject_splits
 from .evaluation.variants import comparison_table as comparison_table
 from .evaluation.variants import feature_variants as feature_variants
 from .evaluation.variants import with_features as with_features

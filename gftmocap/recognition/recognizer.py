@@ -17,13 +17,14 @@ from gftmocap.errors import MotionError
 from gftmocap.features.bodies import attached_joints, shared_joints
 from gftmocap.features.clips import sample_clips
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
-from gftmocap.labels import encoded, subject_codes
+from gftmocap.labels import encoded
+from gftmocap.learning.calibration import Answers
+from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.recognition.classifying.calibration import Answers
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Comparer
 from gftmocap.recognition.classifying.explanation import Explanation, explain
-from gftmocap.recognition.classifying.paper_method import PaperMethod, paper_chains
+from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod, paper_chains
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod, choose_examples
 from gftmocap.recognition.spotting.finding import spot
 from gftmocap.recognition.spotting.locator import Locator
@@ -31,8 +32,6 @@ from gftmocap.recognition.spotting.segments import checked_segments
 from gftmocap.recognition.spotting.training import fit_locator, lessons_of
 from gftmocap.recognition.stored import graph_from_state, graph_to_state
 from gftmocap.spectral import GraphLike
-
-PAPER = "celiktutan2013"
 
 Method: TypeAlias = PaperMethod | SpectralMethod
 
@@ -118,7 +117,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
         motions = motion_list(motions)
         joints = shared_joints(motions)
-        (classes, labels), subjects = encoded(y, motions, "label"), subject_codes(groups, motions)
+        (classes, labels), subjects = encoded(y, motions, "label"), Subjects.of(groups, motions)
         method: Method
         if self.preset == PAPER:
             method, rows = PaperMethod.fit(

@@ -4,9 +4,9 @@ from scipy.spatial.distance import cdist
 from sklearn.feature_selection import f_classif
 from sklearn.kernel_ridge import KernelRidge
 
-from gftmocap.recognition.classifying.calibration import Calibration
+from gftmocap.learning.calibration import Calibration
 from gftmocap.recognition.classifying.mining import discriminability, mine, representability
-from gftmocap.recognition.classifying.ridge import Ridge
+from gftmocap.recognition.classifying.regression import Regression
 
 RNG = np.random.default_rng(0)
 LABELS = np.arange(30) % 3
@@ -16,7 +16,7 @@ DISTANCES = cdist(POINTS, POINTS)
 
 def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge():
     folds, targets = np.arange(30) // 6, np.eye(3)[LABELS]
-    ridge, held_out = Ridge.fit(DISTANCES[None], np.arange(30), LABELS, folds)
+    ridge, held_out = Regression.fit(DISTANCES[None], np.arange(30), LABELS, folds)
     usual = DISTANCES.mean(axis=1)
     kernel, peer = (
         1 + np.exp(-DISTANCES / np.sqrt(np.outer(usual, usual))),
@@ -32,7 +32,7 @@ def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge():
 
 def test_a_view_of_noise_gets_little_weight():
     noise = RNG.normal(size=(30, 4))
-    ridge, _ = Ridge.fit(
+    ridge, _ = Regression.fit(
         np.stack([DISTANCES, cdist(noise, noise)]), np.arange(30), LABELS, np.arange(30) // 6
     )
     assert ridge.weights[1] < 0.1

@@ -14,7 +14,7 @@ from gftmocap.errors import MotionError
 from gftmocap.labels import encoded
 from gftmocap.motion import Array, Motion, motion_list
 from gftmocap.quality.learning.estimator import Exercises, QualityEstimator
-from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel, held_out_groups
+from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
 from gftmocap.quality.learning.learners import BY_RANGE, KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.manifests import verdicts
@@ -66,17 +66,20 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
         return self
 
     def _learn(self, examples: Examples) -> ExerciseModel:
-        right, groups = examples.values > 0, held_out_groups(examples.subjects)
+        right, groups = examples.values > 0, examples.subjects.folds(None)
         if right.sum() < 2:
             raise MotionError(f"Learning needs at least 2 correct examples, not {right.sum()}.")
         if self.preset is not None:
             if right.all():
                 raise MotionError("The preset needs wrong examples too. Without it, correct ones are enough.")
-            data = examples.motions, examples.joints, examples.values, groups
+            data = examples.motions, examples.joints, examples.values, examples.subjects
             machine, _ = PaperMachine.fit(*data, classify=True, random_state=self.random_state)
             return ExerciseModel.of(examples, machine=machine)
-        novelty = Novelty.fit(examples.views[right], held_out_groups(examples.subjects[right]))
+        apart = examples.subjects[right].folds(None)
+        novelty = Novelty.fit(examples.views[right], apart) if apart.any() else None
         if right.all():
+            if not novelty:
+                raise MotionError(f"{examples.one_take()}, so nothing shows how correct ones differ.")
             return ExerciseModel.of(examples, novelty=novelty)
         balance = 0.5 / np.where(right, right.mean(), 1 - right.mean())
         ridge, _ = KernelRidge.fit(examples.views, examples.values, groups, balance, BY_RANGE)

@@ -12,11 +12,12 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from gftmocap.errors import MotionError
-from gftmocap.labels import encoded, subject_codes
+from gftmocap.labels import encoded
+from gftmocap.learning.splits import Rows
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion, motion_list
 from gftmocap.quality.learning.exercise_model import Answers, Examples, ExerciseModel
-from gftmocap.recognition.evaluation.splits import Rows
-from gftmocap.recognition.recognizer import PAPER
+from gftmocap.recognition.classifying.paper_method import PAPER
 
 Exercises: TypeAlias = str | ArrayLike | None
 
@@ -55,7 +56,7 @@ class QualityEstimator(BaseEstimator):
         if self.preset not in (None, PAPER):
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
         listed = motion_list(motions)
-        subjects, models = subject_codes(groups, listed), {}
+        subjects, models = Subjects.of(groups, listed), {}
         for name, rows in _by_exercise(exercises, listed).items():
             own = [listed[row] for row in rows]
             try:

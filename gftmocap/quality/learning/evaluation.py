@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -14,24 +14,22 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 
 from gftmocap.labels import encoded
+from gftmocap.learning.evaluation import Tested, predictions_of, subject_interval
+from gftmocap.learning.splits import Rows, splits_of
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.parallel import tracked
 from gftmocap.quality.learning.classifier import QualityClassifier
 from gftmocap.quality.learning.scorer import QualityScorer
 from gftmocap.quality.manifests import numbers, verdicts
-from gftmocap.recognition.evaluation.splits import Rows, subject_interval, subject_splits
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class QualityEvaluation:
+class QualityEvaluation(Tested):
     """The answers on unseen subjects.
 
     Attributes:
         predictions: A row for each time that a recording was tested: `split` from 1, `subject`, `label` (the
             exercise), the true `correct` or `score`, and the columns of the estimator's `table`.
     """
-
-    predictions: pd.DataFrame
 
     @property
     def per_exercise(self) -> pd.DataFrame:
@@ -47,11 +45,11 @@ class QualityEvaluation:
         the mean over exercises, and the `coverage` of its 90% intervals, both without refused recordings.
         """
         table = self.predictions
-        statistic = _accuracy(table) if "correct" in table else _mean_spearman(table)
-        low, high = subject_interval(statistic, table["subject"])
-        (name, value), *others = _measures(table).items()
-        sizes = {"splits": table["split"].nunique(), "test_subjects": table["subject"].nunique()}
-        return {name: value, "low": low, "high": high} | dict(others) | sizes
+        measures = _measures(table)
+        if "correct" in table:
+            return self._accuracy(_right(table)) | measures | self._sizes
+        low, high = subject_interval(_mean_spearman(table), table["subject"])
+        return {"spearman": measures["spearman"], "low": low, "high": high} | measures | self._sizes
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table by name."""
@@ -65,13 +63,11 @@ class QualityEvaluation:
         )
 
     def _repr_html_(self) -> str:
-        tables = pd.DataFrame([self.summary]), self.per_exercise
-        return "".join(table.to_html(index=False, float_format="{:.3f}".format) for table in tables)
+        return self._html(self.summary, self.per_exercise)
 
 
-def _accuracy(table: pd.DataFrame) -> Any:
-    right = ((table["decision"] > 0) == table["correct"]).to_numpy()
-    return lambda rows: float(right[rows].mean())
+def _right(table: pd.DataFrame) -> pd.Series:
+    return (table["decision"] > 0) == table["correct"]
 
 
 def _mean_spearman(table: pd.DataFrame) -> Any:
@@ -99,7 +95,7 @@ def _measures(table: pd.DataFrame) -> dict[str, float]:
     if "correct" in table:
         passed = table["decision"] > 0
         return {
-            "accuracy": _accuracy(table)(everything),
+            "accuracy": float(_right(table).mean()),
             "correct_passed": float(passed[table["correct"]].mean()),
             "wrong_caught": float(1 - passed[~table["correct"]].mean()),
         } | counts
@@ -138,7 +134,7 @@ def evaluate_quality(
     labels = (
         np.full(len(listed), "") if exercises is None else np.take(*encoded(exercises, listed, "exercise"))
     )
-    subjects = np.take(*encoded(groups, listed, "subject"))
+    subjects = Subjects.of(groups, listed)
     classify = isinstance(estimator, QualityClassifier)
     if correct_only and not classify:
         raise ValueError("Only a classifier can learn from correct examples alone.")
@@ -147,14 +143,16 @@ def evaluate_quality(
         if classify
         else numbers(targets, [motion.name for motion in listed])
     )
-    splits, tables = subject_splits(subjects, split, random_state=random_state), []
-    for number, (train, test) in enumerate(tracked(splits, len(splits), "Testing"), 1):
+
+    def answer(train: Rows, test: Rows) -> pd.DataFrame:
         rows = train[truth[train]] if correct_only else train
         learned, tested = (None if exercises is None else labels[part] for part in (rows, test))
         model = clone(estimator).fit(
-            [listed[r] for r in rows], truth[rows], subjects[rows], exercises=learned
+            [listed[r] for r in rows], truth[rows], subjects.people[rows], exercises=learned
         )
-        known = {"split": number, "subject": subjects[test], "label": labels[test]}
-        known["correct" if classify else "score"] = truth[test]
-        tables.append(pd.DataFrame(known).join(model.table([listed[r] for r in test], exercises=tested)))
-    return QualityEvaluation(pd.concat(tables, ignore_index=True))
+        table: pd.DataFrame = model.table([listed[r] for r in test], exercises=tested)
+        return table
+
+    splits = splits_of(subjects, groups, split, random_state)
+    known = {"subject": subjects.names(groups), "label": labels, "correct" if classify else "score": truth}
+    return QualityEvaluation(predictions_of(splits, known, starmap(answer, splits)))

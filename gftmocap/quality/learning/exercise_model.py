@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.labels import Codes
+from gftmocap.learning.stored import checked
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
 from gftmocap.quality.learning.learners import KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
@@ -28,8 +29,8 @@ from gftmocap.quality.movement.likeness import (
     likeness,
 )
 from gftmocap.quality.movement.segments import Mask
-from gftmocap.recognition.stored import checked
 from gftmocap.skeleton import standard_subset
+from gftmocap.wording import listed
 
 MOST_EXAMPLES = 2000
 """The most recordings of one exercise to learn from."""
@@ -47,10 +48,12 @@ class Examples(NamedTuple):
     signatures: Array
     distinct: Mask
     values: Array
-    subjects: Codes
+    subjects: Subjects
 
     @classmethod
-    def of(cls, motions: Sequence[Motion], values: Array, subjects: Codes, *, either_side: bool) -> Examples:
+    def of(
+        cls, motions: Sequence[Motion], values: Array, subjects: Subjects, *, either_side: bool
+    ) -> Examples:
         """Summarise the motions on the joints that nearly all track. Notes name what is left out."""
         if len(motions) > MOST_EXAMPLES:
             raise MotionError(
@@ -81,10 +84,9 @@ class Examples(NamedTuple):
             [motions[row] for row in rows], joints, views, signatures, distinct, values[rows], subjects[rows]
         )
 
-
-def held_out_groups(subjects: Codes) -> Codes:
-    """What to leave out in turn: subjects, or single recordings where there is only one subject."""
-    return subjects if len(set(subjects)) > 1 else np.arange(len(subjects))
+    def one_take(self) -> str:
+        """The start of a refusal."""
+        return f"{listed((m.name for m in self.motions), 3)}: are all copies or parts of one recording"
 
 
 class Answers(NamedTuple):
@@ -125,7 +127,7 @@ class ExerciseModel:
         """The model of some examples, with what was `learned` from them."""
         if not examples.distinct.any():
             return cls(examples.joints, None, 0.0, 0.0, **learned)
-        clear, subjects = examples.signatures[examples.distinct], examples.subjects[examples.distinct]
+        clear, subjects = examples.signatures[examples.distinct], examples.subjects.people[examples.distinct]
         least = min(effort(signature, clear) for signature in examples.signatures)
         return cls(examples.joints, clear[:, :1], Bars.of(clear, subjects).refused, least, **learned)
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from gftmocap.labels import Codes
+from gftmocap.learning.ridge import Ridge
+from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
 from gftmocap.quality.learning.summaries import ROUGHNESS, VIEW_SIZES
-from gftmocap.recognition.stored import checked
 
 _SIZE = sum(VIEW_SIZES)
 _ENDS = np.cumsum(VIEW_SIZES)[:-1]
@@ -51,9 +51,9 @@ class Space:
         widths = [2 * view.var(axis=0).sum() + 1e-3 for view in np.split(examples, _ENDS, axis=1)]
         return cls(centre, scale, examples, np.array(widths))
 
-    def distances(self, views: Array) -> Array:
-        """(views, motions × sides, examples × sides): squared distances in widths."""
-        rows = np.tanh((views.reshape(-1, _SIZE) - self.centre) / self.scale)
+    def distances(self, views: Array | None = None) -> Array:
+        """(views, motions × sides, examples × sides): squared distances in widths, by default its own."""
+        rows = self.examples if views is None else np.tanh((views.reshape(-1, _SIZE) - self.centre) / self.scale)
         pairs = zip(np.split(rows, _ENDS, axis=1), np.split(self.examples, _ENDS, axis=1), strict=True)
         squares = np.array(
             [(a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T for a, b in pairs]
@@ -98,22 +98,17 @@ class KernelRidge:
     ) -> tuple[KernelRidge, Array]:
         """The model, and each example's prediction by a model that has not seen its subject."""
         space, sides = Space.of(views, reach=2.0), views.shape[1]
-        kernels = np.exp(-space.distances(views) / 2)
-        wanted, noise = np.repeat(targets, sides), np.diag(np.repeat(_RIDGE / weights, sides))
-        blocks = [np.flatnonzero(np.repeat(subjects, sides) == subject) for subject in np.unique(subjects)]
+        kernels = np.exp(-space.distances() / 2)
+        wanted, folds = np.repeat(targets, sides)[:, None], np.repeat(subjects, sides)
         duals, held_out = np.empty((2, len(_MIXES), len(wanted)))
         for index, mix in enumerate(_MIXES):
-            inverse = cho_solve(
-                cho_factor(np.tensordot(mix, kernels, 1) + _INTERCEPT + noise), np.eye(len(wanted))
-            )
-            duals[index] = inverse @ wanted
-            for rows in blocks:
-                residuals = np.linalg.solve(inverse[np.ix_(rows, rows)], duals[index, rows])
-                held_out[index, rows] = wanted[rows] - residuals
+            kernel = np.tensordot(mix, kernels, 1) + _INTERCEPT
+            ridge = Ridge(kernel, wanted, _RIDGE * kernel, np.repeat(weights, sides))
+            duals[index], held_out[index] = ridge.coefficients[:, 0], ridge.held_out(folds)[:, 0]
         held_out = held_out.reshape(len(_MIXES), -1, sides).mean(axis=2)
         errors = (held_out - targets) ** 2 @ weights + 1e-12
         # The likelihood of each blend, if every subject were one observation.
-        trust = (errors.min() / errors) ** (len(blocks) / 2 + 5)
+        trust = (errors.min() / errors) ** (len(set(subjects)) / 2 + 5)
         trust[favourite] *= _FAVOUR
         trust /= trust.sum()
         model = cls(space, _MIXES.T * trust @ duals, float(_INTERCEPT * trust @ duals.sum(axis=1)))

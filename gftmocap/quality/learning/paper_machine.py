@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC, SVR
 
-from gftmocap.labels import Codes
+from gftmocap.learning.stored import checked
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
 from gftmocap.recognition.classifying.paper_method import PaperMethod, paper_chains
-from gftmocap.recognition.stored import checked
 
 _MOST_MODELS = 40
 
@@ -36,7 +36,7 @@ class PaperMachine:
         motions: Sequence[Motion],
         joints: tuple[str, ...],
         targets: Array,
-        subjects: Codes,
+        subjects: Subjects,
         *,
         classify: bool,
         random_state: int,
@@ -52,14 +52,15 @@ class PaperMachine:
             [scenes[row] for row in good],
             joints,
             alike,
-            alike,
+            subjects[good],
             mining=False,
             matcher=None,
             random_state=random_state,
         )
         energies = library.distances(scenes)
         # A new person never meets their own models, so in training those get the mean energy of the others.
-        own = (subjects[:, None] == subjects[good]) & (len(set(subjects[good])) > 1)
+        units = subjects.folds(None)
+        own = (units[:, None] == units[good]) & (len(set(units[good])) > 1)
         energies = np.where(own, energies.mean(axis=1, where=~own, keepdims=True), energies)
         centre, scale = energies.mean(axis=0), (energies.std(axis=0) + 1e-6) * np.sqrt(len(good))
         features = (energies - centre) / scale
@@ -68,8 +69,7 @@ class PaperMachine:
             machine, held_out = SVC(degree=1, C=len(good), class_weight="balanced", **kernel), targets
         else:
             machine = SVR(degree=3, C=0.3, epsilon=min(0.05, targets.std() / 2), **kernel)
-            folds = GroupKFold(min(5, len(set(subjects))))
-            held_out = cross_val_predict(machine, features, targets, groups=subjects, cv=folds)
+            held_out = cross_val_predict(machine, features, targets, cv=PredefinedSplit(subjects.folds()))
         machine.fit(features, targets)
         learned = (
             machine.support_vectors_,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Self
 
@@ -12,9 +11,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from gftmocap.errors import MotionError
+from gftmocap.learning.calibration import conformal_reach
 from gftmocap.motion import Array, Motion, motion_list
 from gftmocap.quality.learning.estimator import Exercises, QualityEstimator
-from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel, held_out_groups
+from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
 from gftmocap.quality.learning.learners import BY_EXTENT, KernelRidge
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.manifests import numbers
@@ -57,7 +57,8 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         levels, codes, counts = np.unique(examples.values, return_inverse=True, return_counts=True)
         if len(levels) < 2:
             raise MotionError(f"Every example has the score {levels[0]:g}, so there is nothing to learn.")
-        groups = held_out_groups(examples.subjects)
+        if not (groups := examples.subjects.folds(None)).any():
+            raise MotionError(f"{examples.one_take()}, so nothing shows how well another would be scored.")
         learned: dict[str, KernelRidge | PaperMachine] = {}
         if self.preset is None:
             marks = (np.cumsum(counts) - counts / 2) / counts.sum() - 0.5
@@ -66,7 +67,7 @@ class QualityScorer(RegressorMixin, QualityEstimator):
             )
         else:
             marks = (levels - levels[0]) / np.ptp(levels) - 0.5
-            data = examples.motions, examples.joints, marks[codes], groups
+            data = examples.motions, examples.joints, marks[codes], examples.subjects
             learned["machine"], held_out = PaperMachine.fit(
                 *data, classify=False, random_state=self.random_state
             )
@@ -87,8 +88,7 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         for rows, model, answers in self._answers(listed, exercises):
             levels, marks = np.asarray(model.scale)
             # With too few examples to promise the coverage, the interval is the whole scale.
-            errors = np.append(np.asarray(model.errors), np.inf)
-            reach = errors[math.ceil(coverage * len(errors)) - 1]
+            reach = conformal_reach(np.asarray(model.errors), coverage)
             scores[rows] = np.interp(answers.values[:, None] + [0, -reach, reach], marks, levels)
             notes[rows] = answers.refusals
         columns = dict(zip(("predicted", "low", "high"), scores.T, strict=True))

@@ -11,12 +11,17 @@ import numpy as np
 from gftmocap.features.descriptors import angle_triples
 from gftmocap.features.key_poses import paper_chain, quantise
 from gftmocap.labels import Codes
+from gftmocap.learning.calibration import Answers, Calibration
+from gftmocap.learning.stored import checked, checked_labels
+from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import Chain, TripletMatcher
 from gftmocap.motion import Array, Motion
 from gftmocap.parallel import parallel_map
-from gftmocap.recognition.classifying.calibration import Answers, Calibration, deal_folds
 from gftmocap.recognition.classifying.mining import mine
-from gftmocap.recognition.stored import checked, checked_joints, checked_labels
+from gftmocap.recognition.stored import checked_joints
+
+PAPER = "celiktutan2013"
+"""The name of the preset."""
 
 _WINDOW = 4
 _PAIRS = 100
@@ -72,7 +77,7 @@ class PaperMethod:
         scenes: Sequence[Chain],
         joints: tuple[str, ...],
         labels: Codes,
-        subjects: Codes,
+        subjects: Subjects,
         *,
         mining: bool,
         matcher: TripletMatcher | None,
@@ -84,15 +89,15 @@ class PaperMethod:
         everything = cls(joints, matcher, models, labels, Calibration.usual())
         if not mining:
             return everything, np.arange(len(models))
-        distances, folds = everything.distances(scenes), deal_folds(labels, subjects)
-        rows = mine(distances.T, labels, subjects if subjects.any() else folds)
+        distances, folds = everything.distances(scenes), subjects.folds(labels=labels)
+        rows = mine(distances.T, labels, subjects.people if subjects.several else folds)
         held_out = _nearest_class(np.where(folds[:, None] == folds, np.inf, distances)[:, rows], labels[rows])
         testable = np.isfinite(held_out.scores[np.arange(len(labels)), labels])
         calibration = Calibration.fit(
             np.where(testable[:, None], np.maximum(held_out.scores, -_FARTHEST), np.nan),
             held_out.nearest(labels[rows])[1],
             labels,
-            by_subject=bool(subjects.any()),
+            by_subject=subjects.several,
         )
         return cls(joints, matcher, [models[row] for row in rows], labels[rows], calibration), rows
 

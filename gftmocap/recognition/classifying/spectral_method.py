@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 from gftmocap.features.clips import SAMPLES, mirror_clips, sample_clips
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
+from gftmocap.learning.calibration import Answers, Calibration
+from gftmocap.learning.stored import checked, checked_labels
+from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion
-from gftmocap.recognition.classifying.calibration import Answers, Calibration, deal_folds
 from gftmocap.recognition.classifying.comparing import VIEWS, Comparer, Gallery, overall
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
-from gftmocap.recognition.classifying.ridge import Ridge
-from gftmocap.recognition.stored import checked, checked_joints, checked_labels
+from gftmocap.recognition.classifying.regression import Regression
+from gftmocap.recognition.stored import checked_joints
 from gftmocap.spectral import GraphLike
 
 MOST_EXAMPLES = 1000
@@ -32,16 +34,18 @@ def choose_examples(labels: Codes, random_state: int) -> Codes:
     return np.sort(order[np.argsort(turn, kind="stable")[: max(MOST_EXAMPLES, labels.max() + 1)]])
 
 
-def learn(distances: Array, examples: Codes, labels: Codes, subjects: Codes) -> tuple[Ridge, Calibration]:
+def learn(
+    distances: Array, examples: Codes, labels: Codes, subjects: Subjects
+) -> tuple[Regression, Calibration]:
     """Fit to the training clips' distances (views, clips, examples); `examples` are rows among the clips."""
-    folds = deal_folds(labels, subjects)
-    ridge, scores = Ridge.fit(distances, examples, labels, folds)
+    folds = subjects.folds(labels=labels)
+    ridge, scores = Regression.fit(distances, examples, labels, folds)
     apart, differ = overall(distances), labels[:, None] != labels[examples]
     elsewhere = np.where(folds[:, None] == folds[examples], np.inf, apart)
     held_out = Answers(scores, elsewhere, np.zeros(len(labels), dtype=bool))
     nearest = held_out.nearest(labels[examples])[1]
     between = float(apart[differ].mean()) if differ.any() else None
-    return ridge, Calibration.fit(scores, nearest, labels, by_subject=bool(subjects.any()), between=between)
+    return ridge, Calibration.fit(scores, nearest, labels, by_subject=subjects.several, between=between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +54,14 @@ class SpectralMethod:
 
     gallery: Gallery
     labels: Codes
-    subjects: Codes
+    subjects: Subjects
     sided: NDArray[np.bool_]
-    ridge: Ridge
+    ridge: Regression
     calibration: Calibration
 
     @classmethod
     def fit(
-        cls, comparer: Comparer, clips: Array, labels: Codes, subjects: Codes, rows: Codes
+        cls, comparer: Comparer, clips: Array, labels: Codes, subjects: Subjects, rows: Codes
     ) -> SpectralMethod:
         """Learn from all the clips, and keep those in `rows` as examples."""
         examples = clips if len(rows) == len(clips) else clips[rows]
@@ -86,8 +90,7 @@ class SpectralMethod:
         clips = self.clips[..., [*map(self.joints.index, joints), -1], :]
         views = Views.of(joints, self.comparer.views.features, graph, clips)
         comparer, everyone = Comparer(views, self.comparer.matcher), np.arange(len(clips))
-        subjects = np.unique(self.subjects, return_inverse=True)[1]
-        return self.fit(comparer, clips, self.labels, subjects, everyone)
+        return self.fit(comparer, clips, self.labels, self.subjects, everyone)
 
     def answer(self, motions: Sequence[Motion], *, mirror: bool) -> Answers:
         """Judge motions that have its joints."""
@@ -109,7 +112,8 @@ class SpectralMethod:
         return {
             "views": asdict(self.comparer.views),
             "matcher": asdict(self.comparer.matcher),
-            **{name: getattr(self, name) for name in ("clips", "labels", "subjects", "sided")},
+            **{name: getattr(self, name) for name in ("clips", "labels", "sided")},
+            "subjects": self.subjects.people,
             "ridge": asdict(self.ridge),
             "calibration": asdict(self.calibration),
         }
@@ -129,9 +133,9 @@ class SpectralMethod:
         return cls(
             Gallery(comparer, checked(state["clips"], "f", count, SAMPLES, 2, len(joints) + 1, 3)),
             checked_labels(state["labels"], count, n_classes),
-            checked(state["subjects"], "i", count),
+            Subjects(checked(state["subjects"], "i", count), np.arange(count))[:],
             checked(state["sided"], "b", count),
-            Ridge(
+            Regression(
                 remoteness,
                 checked(ridge["weights"], "f", len(VIEWS)),
                 checked(ridge["coefficients"], "f", count, n_classes),

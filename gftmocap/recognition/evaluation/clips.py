@@ -14,16 +14,16 @@ from sklearn.base import clone
 from gftmocap.features.bodies import shared_joints, usable_joints
 from gftmocap.features.clips import mirror_clips, sample_clips
 from gftmocap.labels import Codes, encoded
+from gftmocap.learning.calibration import Calibration
+from gftmocap.learning.evaluation import Evaluation, predictions_of
+from gftmocap.learning.splits import Split, splits_of
+from gftmocap.learning.subjects import Subjects, renumbered
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.parallel import tracked
-from gftmocap.recognition.classifying.calibration import Calibration
 from gftmocap.recognition.classifying.comparing import Gallery
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
-from gftmocap.recognition.classifying.paper_method import PaperMethod, paper_chains
+from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod, paper_chains
 from gftmocap.recognition.classifying.spectral_method import choose_examples, learn
-from gftmocap.recognition.evaluation.result import Evaluation
-from gftmocap.recognition.evaluation.splits import Split, subject_splits
-from gftmocap.recognition.recognizer import PAPER, ActionRecognizer
+from gftmocap.recognition.recognizer import ActionRecognizer
 
 _MOST_REUSED = 3000  # clips, whose distances to each other take 24 bytes a pair
 
@@ -50,21 +50,17 @@ def evaluate(
         raise TypeError(
             "recognizer must be an ActionRecognizer. Test others with scikit-learn's cross_val_score."
         )
-    (classes, y), (people, subjects) = encoded(labels, motions, "label"), encoded(groups, motions, "subject")
-    splits = subject_splits(people[subjects], split, random_state=random_state)
+    (classes, y), subjects = encoded(labels, motions, "label"), Subjects.of(groups, motions)
+    splits = splits_of(subjects, groups, split, random_state)
     if untaught := {label for train, test in splits for label in np.setdiff1d(y[test], y[train])}:
         logging.getLogger(__name__).warning(
             "In some split no training subject does %s; those test clips count as wrong.",
             ", ".join(map(str, classes[sorted(untaught)])),
         )
     answers = _quickest_way(model, motions, len(splits))(model, motions, y, subjects, splits)
-    names, tables = np.array([motion.name for motion in motions]), []
-    for number, (predicted, probability) in enumerate(tracked(answers, len(splits), "Testing"), 1):
-        test = splits[number - 1][1]
-        known = {"split": number, "path": names[test], "subject": people[subjects[test]]}
-        answered = {"label": classes[y[test]], "predicted": classes[predicted], "probability": probability}
-        tables.append(pd.DataFrame(known | answered))
-    return Evaluation(pd.concat(tables, ignore_index=True))
+    known = {"path": [m.name for m in motions], "subject": subjects.names(groups), "label": classes[y]}
+    tables = (pd.DataFrame({"predicted": classes[codes], "probability": sure}) for codes, sure in answers)
+    return Evaluation(predictions_of(splits, known, tables))
 
 
 def _quickest_way(model: ActionRecognizer, motions: list[Motion], n_splits: int) -> Callable[..., Verdicts]:
@@ -79,16 +75,16 @@ def _quickest_way(model: ActionRecognizer, motions: list[Motion], n_splits: int)
 
 
 def _refitting(
-    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Codes, splits: list[Split]
+    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
     for train, test in splits:
-        model.fit([motions[row] for row in train], y[train], subjects[train])
+        model.fit([motions[row] for row in train], y[train], subjects.people[train])
         table = model.recognize([motions[row] for row in test])
         yield table["label"].to_numpy(), table["probability"].to_numpy()
 
 
 def _reusing_chains(
-    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Codes, splits: list[Split]
+    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
     joints = shared_joints(motions)
     scenes = paper_chains(motions, joints)
@@ -96,8 +92,8 @@ def _reusing_chains(
         method, _ = PaperMethod.fit(
             [scenes[row] for row in train],
             joints,
-            _renumbered(y[train]),
-            _renumbered(subjects[train]),
+            renumbered(y[train]),
+            subjects[train],
             mining=model.mining,
             matcher=model.matcher,
             random_state=model.random_state,
@@ -108,7 +104,7 @@ def _reusing_chains(
 
 
 def _reusing_distances(
-    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Codes, splits: list[Split]
+    model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
     joints = shared_joints(motions)
     clips = sample_clips(motions, joints)
@@ -117,7 +113,7 @@ def _reusing_distances(
     in_mirror = gallery.covariance_distances(clips, mirrored=True)
     kept, flipped = [], []  # by split: the examples, and the test clips to be judged in a mirror
     for train, test in splits:
-        labels = _renumbered(y[train])
+        labels = renumbered(y[train])
         kept.append(rows := choose_examples(labels, model.random_state))
         sided = twinned(in_mirror[np.ix_(train[rows], train[rows])], labels[rows])
         tested = np.ix_(test, train[rows])
@@ -125,15 +121,11 @@ def _reusing_distances(
     ever = np.unique(np.concatenate([test[flip] for (_, test), flip in zip(splits, flipped, strict=True)]))
     mirrored = gallery.distances(mirror_clips(clips[ever], joints)) if len(ever) else plain[:, :0]
     for (train, test), rows, flip in zip(splits, kept, flipped, strict=True):
-        labels, people = _renumbered(y[train]), _renumbered(subjects[train])
+        labels, people = renumbered(y[train]), subjects[train]
         ridge, calibration = learn(plain[:, train[:, None], train[rows]], rows, labels, people)
         distances = plain[:, test]
         distances[:, flip] = mirrored[:, np.searchsorted(ever, test[flip])]
         yield _verdicts(ridge.scores(distances[..., train[rows]]), calibration, y[train])
-
-
-def _renumbered(codes: Codes) -> Codes:
-    return np.unique(codes, return_inverse=True)[1]
 
 
 def _verdicts(scores: Array, calibration: Calibration, taught: Codes) -> tuple[Codes, Array]:

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.errors import MotionError
+from gftmocap.learning.splits import subject_splits
 from gftmocap.motion import Motion
+from gftmocap.recognition.classifying.paper_method import PAPER
 from gftmocap.recognition.evaluation.clips import evaluate
-from gftmocap.recognition.evaluation.splits import subject_splits
-from gftmocap.recognition.recognizer import PAPER, ActionRecognizer
+from gftmocap.recognition.recognizer import ActionRecognizer
 
 ACTION_SETS = {
     "AS1": (2, 3, 5, 6, 10, 13, 18, 20),
@@ -84,7 +85,7 @@ def reproduce_workout(
 
     Odd subjects train, without noise. `noisy` holds the motions perturbed at each of `NOISE_LEVELS`.
     """
-    ((train, test),) = subject_splits(table["subject"], "odd")
+    ((train, test),) = subject_splits(table["subject"], "odd", motions=motions)
     labels, subjects = table["label"].to_numpy(), table["subject"].to_numpy()
     methods = [
         m.fit([motions[row] for row in train], labels[train], subjects[train]) for m in _methods(random_state)

@@ -10,9 +10,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from gftmocap.errors import MotionError
+from gftmocap.learning.evaluation import subject_interval
+from gftmocap.learning.splits import splits_of
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Motion
 from gftmocap.parallel import tracked
-from gftmocap.recognition.evaluation.splits import subject_interval, subject_splits
 from gftmocap.recognition.recognizer import ActionRecognizer
 from gftmocap.recognition.spotting.segments import checked_segments
 from gftmocap.recognition.spotting.spans import overlaps
@@ -57,7 +59,9 @@ def evaluate_spotting(
             f"{people.idxmax()}: has segments of several subjects, so it would both train and test. "
             "Cut it into a recording for each."
         )
-    splits = subject_splits(segments["subject"], split, random_state=random_state)
+    subjects = Subjects.of(segments["subject"], [recordings[path] for path in segments["path"]])
+    splits = splits_of(subjects, segments["subject"], split, random_state)
+    segments = segments.assign(subject=subjects.names(segments["subject"]))
     for number, (train, test) in enumerate(tracked(splits, len(splits), "Testing"), 1):
         model.fit_uncut(recordings, segments.iloc[train])
         for path, truth in segments.iloc[test].groupby("path"):

@@ -9,8 +9,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from gftmocap.features.views import DEFAULT_FEATURES, FEATURES
-from gftmocap.recognition.evaluation.result import Evaluation
-from gftmocap.recognition.recognizer import PAPER, ActionRecognizer
+from gftmocap.learning.evaluation import Evaluation
+from gftmocap.recognition.classifying.paper_method import PAPER
+from gftmocap.recognition.recognizer import ActionRecognizer
 from gftmocap.spectral import GRAPH_NAMES
 
 _COMPARED = ("default", "angles", "distances", "positions", *GRAPH_NAMES[:3], "pca")

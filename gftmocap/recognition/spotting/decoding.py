@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from gftmocap.features.uncut import Spans
 from gftmocap.labels import Codes
+from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
 from gftmocap.recognition.spotting.spans import best_apart, overlaps
-from gftmocap.recognition.stored import checked
 
 FAINTEST = 0.15
 """The score below which a span is never an action."""

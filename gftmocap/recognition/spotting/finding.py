@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gftmocap.features.clips import clip_times
 from gftmocap.features.uncut import Spans, Uncut
+from gftmocap.learning.calibration import Answers
 from gftmocap.motion import Array, Motion
-from gftmocap.recognition.classifying.calibration import Answers
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.scanning import scanned_spans

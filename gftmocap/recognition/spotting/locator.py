@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
+from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
 from gftmocap.recognition.spotting.decoding import Decoder
 from gftmocap.recognition.spotting.summaries import SpanSummaries
-from gftmocap.recognition.stored import checked
 
 _MOMENTS_PER_WINDOW = 12
 

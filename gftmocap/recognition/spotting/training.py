@@ -14,8 +14,9 @@ from gftmocap.errors import MotionError
 from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
+from gftmocap.learning.ridge import Ridge
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.recognition.classifying.calibration import FOLDS
 from gftmocap.recognition.spotting.decoding import FAINTEST, Decoder, Trial
 from gftmocap.recognition.spotting.locator import Locator, candidate_spans, filling, squared_distances
 from gftmocap.recognition.spotting.spans import overlaps
@@ -54,14 +55,13 @@ def lessons_of(
     recordings: Mapping[str, Motion], segments: pd.DataFrame, joints: tuple[str, ...]
 ) -> list[Lesson]:
     """A lesson for each recording that has segments, in folds by subject, or by recording if need be."""
-    by = "subject" if "subject" in segments and segments["subject"].nunique() > 1 else "path"
     names, labels = np.unique(segments["label"].tolist(), return_inverse=True)
     classes = np.eye(len(names), dtype=bool)[labels]
-    folds = pd.factorize(segments[by], sort=True)[0] % FOLDS
-    times = segments[["start_s", "end_s"]].to_numpy(float)
+    times, by_path = segments[["start_s", "end_s"]].to_numpy(float), segments.groupby("path").indices
+    folds = Subjects.of(segments.get("subject"), [recordings[path] for path in segments["path"]]).folds()
     return [
         Lesson(Uncut.of(recordings[path], joints), times[rows], classes[rows], folds[rows[0]])
-        for path, rows in segments.groupby("path").indices.items()
+        for path, rows in by_path.items()
     ]
 
 
@@ -94,19 +94,6 @@ class _Candidates:
         return np.vstack([locator.kernel(part) for part in self.summaries(rows)], dtype=np.float64)
 
 
-class _Regression:
-    """Penalised least squares, from which some rows can be left out without starting again."""
-
-    def __init__(self, kernel: Array, targets: Array, penalty: Array) -> None:
-        self.kernel, self.targets = kernel, targets
-        self.gram, self.sums = kernel.T @ kernel + penalty, kernel.T @ targets
-
-    def solve(self, without: NDArray[np.bool_] | slice = slice(0)) -> Array:
-        """(landmarks, classes)."""
-        kernel, targets = self.kernel[without], self.targets[without]
-        return np.asarray(np.linalg.solve(self.gram - kernel.T @ kernel, self.sums - kernel.T @ targets))
-
-
 def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, random_state: int) -> Locator:
     """Learn from random spans, then also from all that look like actions; fit the decoder by fold."""
     lengths = np.diff(np.vstack([lesson.segments for lesson in lessons])).clip(0.2)
@@ -121,32 +108,33 @@ def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, r
     penalty = _PENALTY * locator.kernel(landmarks) + 1e-4 * np.eye(len(landmarks))
 
     rows = _with_lookalikes(np.sort(drawn), candidates, locator, penalty)
-    wholes = _Regression(candidates.kernel(rows, locator), candidates.wanted[rows], penalty)
+    kernel = candidates.kernel(rows, locator)
+    wholes = Ridge(kernel, candidates.wanted[rows], penalty)
     frames, kernels = zip(
         *(locator.moments(SpanSummaries(views, each.recording), each.recording) for each in lessons),
         strict=True,
     )
     under_way = np.vstack([lesson.under_way(own) for lesson, own in zip(lessons, frames, strict=True)])
-    moments = _Regression(np.vstack(kernels, dtype=np.float64), under_way, 3 * penalty)
+    moments = Ridge(np.vstack(kernels, dtype=np.float64), under_way, 3 * penalty)
 
     folds, owners, trials = np.array([lesson.fold for lesson in lessons]), candidates.owners[rows], []
     for fold in np.unique(folds) if np.ptp(folds) else ():
-        for_wholes = wholes.solve(without=folds[owners] == fold)
-        for_moments = moments.solve(without=np.repeat(folds, [len(own) for own in frames]) == fold)
+        for_wholes = wholes.without(folds[owners] == fold)
+        for_moments = moments.without(np.repeat(folds, [len(own) for own in frames]) == fold)
         for i in np.flatnonzero(folds == fold).tolist():
             here = owners == i
             spans, hits = candidates.spans[rows[here]], candidates.cover[rows[here]] >= 0.5
-            scores = (
-                wholes.kernel[here] @ for_wholes + filling(spans, frames[i], kernels[i] @ for_moments)
-            ) / 2
+            scores = (kernel[here] @ for_wholes + filling(spans, frames[i], kernels[i] @ for_moments)) / 2
             trials.append(Trial(spans, scores, hits, lessons[i].order(), fold))
     decoder = Decoder.fit(trials, learn_order=learn_order) if trials else Decoder()
-    return replace(locator, coefficients=np.array([wholes.solve(), moments.solve()]), decoder=decoder)
+    return replace(
+        locator, coefficients=np.array([wholes.coefficients, moments.coefficients]), decoder=decoder
+    )
 
 
 def _with_lookalikes(drawn: Codes, candidates: _Candidates, locator: Locator, penalty: Array) -> Codes:
     """The drawn rows, and those that a regression on them alone takes most for actions."""
-    first = _Regression(candidates.kernel(drawn, locator), candidates.wanted[drawn], penalty).solve()
+    first = Ridge(candidates.kernel(drawn, locator), candidates.wanted[drawn], penalty).coefficients
     parts = candidates.summaries(np.arange(len(candidates.spans)))
     looks = np.concatenate([(locator.kernel(part) @ first.astype(np.float32)).max(axis=1) for part in parts])
     return np.union1d(drawn, np.argsort(-looks)[: min(_HARD, (looks > FAINTEST).sum())])

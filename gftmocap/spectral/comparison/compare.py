@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.labels import encoded
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Motion, motion_list
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.graphs import GRAPH_NAMES
@@ -87,12 +88,16 @@ def compare_bases(
         left_out |= static_trials(motions, {i: each["signal"].trace() for i, each in moments.items()})
     kept = [i for i in moments if i not in left_out]
     used = [motions[i] for i in kept]
-    names, subjects = encoded(subjects_from_build(used) if groups is None else people[kept], used, "subject")
+    filed = subjects_from_build(used) if groups is None else people[kept]
+    who = Subjects.of(filed, used)
+    if who.misfiled and groups is not None and not who.several:
+        raise MotionError(f"All subjects have the same recordings, so none is unseen: {who.misfiled}.")
+    names, subjects = encoded(who.names(filed), used, "subject")
     stacked = {key: np.array([moments[i][key] for i in kept]) for key in moments[kept[0]]}
     label_names, codes = encoded(activities[kept], used, "label")
-    scores = Scorer(
-        first.joints, bases, stacked, subjects, codes, label_names.tolist(), count, random_state
-    ).run(wanted)
+    scores = Scorer(first.joints, bases, stacked, who, codes, label_names.tolist(), count, random_state).run(
+        wanted
+    )
     if scores.empty:
         raise MotionError(
             f"Nothing to measure for {', '.join(wanted)}: transfer and accuracy need two or more labels, and "

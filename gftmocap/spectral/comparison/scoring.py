@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
 from gftmocap.parallel import tracked
 from gftmocap.spectral.bases.basis import Basis
@@ -63,12 +64,17 @@ class Scorer:
     joints: tuple[str, ...]
     graphs: list[Basis]
     moments: dict[str, Array]
-    subjects: NDArray[np.intp]
+    who: Subjects
     labels: NDArray[np.intp]
     label_names: list[Any]
     n_modes: int
     random_state: int
     _fitted: dict[tuple[str, bytes], list[Rival]] = field(default_factory=dict)
+
+    @property
+    def subjects(self) -> NDArray[np.intp]:
+        """Each recording's person."""
+        return self.who.people
 
     def run(self, tests: Sequence[str]) -> pd.DataFrame:
         """DataFrame(measure, condition, basis, ranking, n_modes, subject, value), from the tests' methods."""
@@ -163,7 +169,7 @@ class Scorer:
 
     def _folds(self) -> Iterator[tuple[Mask, Mask]]:
         """The recordings to test and to train on. One subject is its own training set."""
-        folds = self.subjects % _MOST_FOLDS
+        folds = self.who.folds(_MOST_FOLDS) if self.who.several else self.subjects
         for fold in range(folds.max() + 1):
             yield folds == fold, folds != fold if folds.max() else folds == fold
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from gftmocap.labels import Codes
+from gftmocap.learning.ridge import Ridge
 from gftmocap.motion import Array
 
 _PENALTY = 0.05
@@ -16,7 +16,7 @@ _TINY = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Ridge:
+class Regression:
     """A fitted regression. A score is near 1 for a clip just like a class's examples, and else near 0.
 
     Attributes:
@@ -30,7 +30,7 @@ class Ridge:
     coefficients: Array
 
     @classmethod
-    def fit(cls, distances: Array, examples: Codes, labels: Codes, folds: Codes) -> tuple[Ridge, Array]:
+    def fit(cls, distances: Array, examples: Codes, labels: Codes, folds: Codes) -> tuple[Regression, Array]:
         """The regression, and each training clip's scores when its fold is left out.
 
         A view's weight falls with the fourth power of its squared error on the folds left out.
@@ -68,17 +68,12 @@ def _solve(kernel: Array, examples: Codes, targets: Array, folds: Codes) -> tupl
     powers, directions = np.linalg.eigh(kernel[examples])
     kept = powers > _PENALTY / 50
     to_features = directions[:, kept] / np.sqrt(powers[kept])
-    features = kernel @ to_features
-    gram, moments = features.T @ features + _PENALTY * np.eye(kept.sum()), features.T @ targets
-    counts, held_out = targets.sum(axis=0), np.full_like(targets, np.nan)
-    for fold in np.unique(folds):
-        out = folds == fold
+    ridge = Ridge(kernel @ to_features, targets, _PENALTY * np.eye(kept.sum()))
+    counts, held_out = targets.sum(axis=0), ridge.held_out(folds)
+    for out in (folds == fold for fold in np.unique(folds)):
         left = counts - targets[out].sum(axis=0)
-        if (testable := out & (targets @ left > 0)).any():
-            rest = cho_factor(gram - features[out].T @ features[out], check_finite=False)
-            solution = cho_solve(rest, moments - features[out].T @ targets[out])
-            held_out[testable] = features[testable] @ solution * _gains(left)
-    return to_features @ cho_solve(cho_factor(gram), moments) * _gains(counts), held_out
+        held_out[out] *= np.where(targets[out] @ left[:, None] > 0, _gains(left), np.nan)
+    return to_features @ ridge.coefficients * _gains(counts), held_out
 
 
 def _gains(counts: Array) -> Array:

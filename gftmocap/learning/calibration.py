@@ -1,7 +1,8 @@
-"""From scores to probabilities and to the answer "unknown", learned on subjects that were left out."""
+"""Probabilities, the answer "unknown" and intervals, learned on subjects that were left out."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,10 +11,9 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax, softmax
 
 from gftmocap.labels import Codes
+from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
-from gftmocap.recognition.stored import checked
 
-FOLDS = 5
 _USUAL_SHARPNESS = 16.0
 _MISSED = 0.025  # the share of rightly named clips that each of the two limits may call unknown
 _TIGHTEST_DISTANCE, _USUAL_DISTANCE, _LOOSEST_GUESS = 0.75, 0.9, 1.2
@@ -37,13 +37,6 @@ class Answers(NamedTuple):
         """The nearest example of each clip's winning class, and its distance, given the examples' labels."""
         own = np.where(labels == self.scores.argmax(axis=1)[:, None], self.distances, np.inf)
         return own.argmin(axis=1), own.min(axis=1)
-
-
-def deal_folds(labels: Codes, subjects: Codes) -> Codes:
-    """A fold for each clip: by subject, or within each class if there is only one subject."""
-    if subjects.any():
-        return subjects % FOLDS
-    return np.argsort(np.argsort(labels, kind="stable")) % FOLDS
 
 
 @dataclass(frozen=True)
@@ -105,3 +98,11 @@ class Calibration:
     def known(self, scores: Array, distances: Array) -> NDArray[np.bool_]:
         """Whether each clip is like its winning class, given its distance to that class."""
         return np.asarray((scores.max(axis=1) >= self.least_score) & (distances <= self.most_distance))
+
+
+def conformal_reach(errors: Array, coverage: float) -> float:
+    """The size that a new error stays within with the probability `coverage`, from sorted left-out errors.
+
+    It is infinite if there are too few of them to promise that.
+    """
+    return float(np.append(errors, np.inf)[math.ceil(coverage * (len(errors) + 1)) - 1])
