@@ -2,6 +2,7 @@ from .description import describe as describe
 from .description import describe_joints as describe_joints
 from .downloads import fetch as fetch
 from .frames import read_frames as read_frames
+from .manifests.headings import find_column as find_column
 from .manifests.manifest import read_manifest as read_manifest
 from .reader import read as read
 from .recordings import Recordings as Recordings

@@ -17,6 +17,7 @@ from gftmocap.errors import MotionError
 from gftmocap.files import PathLike, result_kinds
 from gftmocap.io.kinect.offsets import has_positions_twin
 from gftmocap.io.kinect.states import has_joints_twin
+from gftmocap.io.manifests.columns import BARE_END, with_known_columns
 from gftmocap.io.manifests.manifest import manifest_table
 from gftmocap.io.reader import read
 from gftmocap.io.sniffing import sniff
@@ -30,6 +31,7 @@ Row: TypeAlias = Mapping[Any, Any]
 _MANIFESTS = ("manifest", "segments")
 _ALWAYS_RECORDINGS = (".c3d", ".amc", ".bvh", ".trc", ".skeleton")
 _SOMETIMES_RECORDINGS = (".csv", ".tsv", ".txt", ".npz")
+_WORKBOOKS = (".xlsx", ".xlsm")
 _SURE_KINDS = ("c3d", "amc", "bvh", "trc", "named", "ntu")
 _READ_COLUMNS = ("rate", "person", "skeleton")
 
@@ -66,6 +68,7 @@ def find_recordings(sources: Sources) -> pd.DataFrame:
         sources: Files, folders or manifests, one or several; or a table such as this function gives.
     """
     if isinstance(sources, pd.DataFrame):
+        sources = with_known_columns(sources)
         if "path" not in sources.columns or sources["path"].isna().any():
             raise MotionError("A table of recordings needs a column named path, filled in every row.")
         return sources.reset_index(drop=True)
@@ -119,7 +122,8 @@ def map_recordings(
         The results, and the `table` and `failures` of `Recordings`. A `MotionError` is a failure.
     """
     table = find_recordings(sources)
-    rows = table[[c for c in ("path", *_READ_COLUMNS, "start_s", "end_s") if c in table]].to_dict("records")
+    used = ("path", *_READ_COLUMNS, "start_s", "end_s", BARE_END)
+    rows = table[[column for column in used if column in table]].to_dict("records")
     files = [list(clips) for _, clips in groupby(rows, lambda row: _stated(row, ("path", *_READ_COLUMNS)))]
     batches = parallel_map(_apply_to_clips, files, function, read_options, description=description)
     outcomes = [outcome for batch in batches for outcome in batch]
@@ -161,6 +165,11 @@ def _stated(row: Row, columns: Iterable[str]) -> dict[str, Any]:
 def _clip(motion: Motion, row: Row) -> Motion:
     if not (span := _stated(row, ("start_s", "end_s"))):
         return motion
+    if _stated(row, [BARE_END]) and span.get("end_s", 0.0) > motion.duration + 1:
+        raise MotionError(
+            f"{motion.name}: lasts {motion.duration:g} s, so a clip's end of {span['end_s']:g} is not in "
+            "seconds. Give seconds or milliseconds, and say which in the heading: end_s or end_ms."
+        )
     start, end = span.get("start_s", 0.0), min(span.get("end_s", math.inf), motion.duration)
     return motion.crop(**span).replace(name=f"{motion.name} [{start:.2f}–{end:.2f} s]")
 
@@ -179,7 +188,7 @@ def _recordings_in(folder: Path) -> list[Path]:
         suffix = path.suffix.lower()
         if suffix in _ALWAYS_RECORDINGS:
             found.append(path)
-        elif has_joints_twin(path) or has_positions_twin(path):
+        elif suffix in _WORKBOOKS or has_joints_twin(path) or has_positions_twin(path):
             continue
         elif (kind := _kind(path)) in _SURE_KINDS:
             found.append(path)

@@ -6,9 +6,11 @@ import re
 from pathlib import Path
 
 from gftmocap.errors import MotionError
+from gftmocap.io.manifests.headings import PATH_HEADING
 from gftmocap.io.text import decode, read_bytes
 
 _HEAD_BYTES = 16_384
+_ZIP = b"PK\x03\x04"
 _NUMBER = r'"?[-+−]?\.?\d[\d.eE+-]*+"?'
 
 # The first pattern that is found decides.
@@ -17,7 +19,7 @@ _SIGNS = {
     "asf": r"^[ \t]*:(?:bonedata|units|root|version)\s",
     "amc": r"^[ \t]*:(?:FULLY-SPECIFIED|DEGREES|RADIANS)\s|^[ \t]*\d+[ \t]*\n[ \t]*root[ \t]",
     "trc": r'^[ \t"]*(?:PathFileType|DataRate)\b',
-    "manifest": r'(?:^|[\t,;|])[ "]*+path[ "]*+(?:$|[\t,;|])',
+    "manifest": PATH_HEADING,
     "segments": r"\A\s*+[\w-]++[ \t]*+\n\s*+\w++:[ \t]+(?:\d+|NaN)[ \t]+(?:\d+|NaN)[ \t]*$",
     "named": r"\(SpineBase, ?(?:Tracked|Inferred|NotTracked),",
     "ntu": r"\A\s*+\d++ *+\n\s*+(?:0 *+\n\s*+)*+(?:[1-9] *+\n\s*+[^\n]++\n\s*+25 *+\n|\Z)",
@@ -32,7 +34,11 @@ _PATTERNS = {kind: re.compile(sign, re.MULTILINE | re.IGNORECASE) for kind, sign
 def sniff(path: Path) -> str:
     """A file's kind: "c3d", "npz", a key of `_SIGNS`, "table", "numbers", or other "text" or "binary"."""
     head = read_bytes(path, _HEAD_BYTES)
-    if head.startswith(b"PK\x03\x04"):
+    if head.startswith(_ZIP):
+        if is_workbook(path):
+            from gftmocap.io.manifests.workbook import manifest_sheets
+
+            return "manifest" if manifest_sheets(path) else "text"
         return "npz" if b".npy" in head or path.suffix.lower() == ".npz" else "binary"
     if head[1:2] == b"\x50" and head[0] and b"\0\0" in head[:512]:
         return "c3d"
@@ -51,6 +57,12 @@ def sniff(path: Path) -> str:
     if has_words and any(map(_names_axes, text.split("\n", 100)[:100])):
         return "table"
     return "numbers" if _NUMBERS.search(text) else "text"
+
+
+def is_workbook(path: Path) -> bool:
+    """Whether a file is an Excel workbook, whatever its suffix."""
+    head = read_bytes(path, _HEAD_BYTES)
+    return head.startswith(_ZIP) and re.search(rb"xl/(?:workbook|worksheets|_rels|theme)", head) is not None
 
 
 def _names_axes(line: str) -> bool:

@@ -9,16 +9,25 @@ import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from gftmocap.errors import MotionError
 from gftmocap.io.limits import MAX_FILE_BYTES, MAX_NUMBER, check_limit
 
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "#nv", "#n/d", "#n/b"})
 """How a missing number is spelled, in lower case. Spreadsheets translate #N/A."""
 
-# A few accents in a table of numbers are too little to tell any other code page by.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "cp1250",
+    "cp1251",
+    "cp1252",
+    "latin-1",
+    "cp932",
+    "cp949",
+    "gb18030",
+)
+_WESTERN_ODDS = 1.25  # a few Spanish or Italian names fit Windows-1250 as well as their own code page
 _GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([., '’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+")
 
@@ -46,14 +55,20 @@ def read_bytes(path: Path, size: int = -1) -> bytes:
 
 def decode(data: bytes, name: str) -> str:
     """Bytes as text, without a byte-order mark and with Unix line ends."""
-    # With no sample of the text to judge by, the first encoding that fits is taken. Tables look like noise.
-    match = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise MotionError(f"{name}: is not text in any known encoding.")
-    text = str(match)
+    text = data.decode("ascii") if data.isascii() else data.decode(_encoding(data, name), "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _encoding(data: bytes, name: str) -> str:
+    import chardet
+
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False
+    )
+    best = max(guesses, key=lambda g: g["confidence"] * (_WESTERN_ODDS if g["encoding"] == "cp1252" else 1))
+    if best["encoding"] is None:
+        raise MotionError(f"{name}: is not text in any known encoding.")
+    return best["encoding"]
 
 
 def read_text(path: Path) -> str:

@@ -11,20 +11,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
+from gftmocap.io.manifests.verdicts import verdict
 from gftmocap.motion import Array
 from gftmocap.quality.movement.segments import Mask
-
-_VERDICTS = dict.fromkeys(("1", "true", "yes", "y", "correct", "right", "good"), True) | dict.fromkeys(
-    ("0", "-1", "false", "no", "n", "incorrect", "wrong", "bad"), False
-)
 
 
 def verdicts(values: Iterable[Any]) -> Mask:
     """True for correct and False for wrong, from 1 and 0, True and False, yes and no, or those words."""
-    words = [str(value).strip().lower().removesuffix(".0") for value in values]
-    if unknown := [word for word in words if word not in _VERDICTS]:
+    meant = [(value, verdict(value)) for value in values]
+    if unknown := [str(value) for value, right in meant if right is None]:
         raise MotionError(f"Cannot tell whether {unknown[0]!r} means correct or wrong. Use 1 and 0.")
-    return np.array([_VERDICTS[word] for word in words], dtype=bool)
+    return np.array([right for _, right in meant], dtype=bool)
 
 
 def exercise_rows(table: pd.DataFrame, *, exercise: str | None = None) -> pd.DataFrame:

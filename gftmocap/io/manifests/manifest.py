@@ -15,37 +15,33 @@ import pandas as pd
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
 from gftmocap.io.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, check_limit
+from gftmocap.io.manifests.columns import BARE_END, known_columns
+from gftmocap.io.manifests.headings import Meaning
 from gftmocap.io.manifests.segments import segment_rows
 from gftmocap.io.manifests.sheet import cell_number, respellings, sheet_rows
-from gftmocap.io.sniffing import sniff
+from gftmocap.io.manifests.verdicts import verdict
+from gftmocap.io.sniffing import is_workbook, sniff
 from gftmocap.io.text import MISSING, decimal_marks, read_text
+from gftmocap.wording import listed
 
 _FILE_COLUMNS = ("path", "skeleton")
 _NAME_COLUMNS = ("subject", "label", "group")
 _TEXT_COLUMNS = (*_FILE_COLUMNS, *_NAME_COLUMNS, "person")
 _NUMBER_COLUMNS = ("rate", "start_s", "end_s", "score")
-_KNOWN_COLUMNS = (*_TEXT_COLUMNS, *_NUMBER_COLUMNS, "correct")
-_OTHER_NAMES = {  # without them, one person's recordings would land on both sides of a split
-    "subject": re.compile(r"(?:subject|participant|patient)[ _-]?id|participant", re.IGNORECASE),
-    "label": re.compile(r"exercise|action|activity", re.IGNORECASE),
-}
-_TRUTH = {  # a spreadsheet saves its booleans in its own language
-    **dict.fromkeys(("1", "yes", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), 1.0),
-    **dict.fromkeys(("0", "no", "false", "falsch", "faux", "falso", "onwaar"), 0.0),
-}
 _IDENTIFIER = re.compile(r"0\d|\d{16}")
-_IN_SECONDS = re.compile(r"(?:[ -]s| ?\(s\)| ?\[s\])$")
+_LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
 _MOST_FAULTS_SHOWN = 50
 
 _Faults = list[tuple[int, str]]
 
 
 def read_manifest(path: PathLike) -> pd.DataFrame:
-    """Read a CSV file that lists recordings in its column ``path``, or UTKinect's list of segments.
+    """Read a CSV or Excel file that lists recordings in its column ``path``, or UTKinect's list of segments.
 
     Paths are resolved against the manifest's folder. ``subject``, ``label`` and ``group`` stay text, so
     ``007`` is not ``7``. The columns ``rate``, ``person`` and ``skeleton`` say how to read a row's file, and
-    ``start_s`` and ``end_s`` cut a clip from it. Other columns are kept, as numbers where they are numbers.
+    ``start_s`` and ``end_s`` cut a clip from it. Headings may be typed as ``Start (ms)`` or
+    ``AffectedSide``. Other columns are kept, as numbers where they are numbers.
 
     Raises:
         MotionError: With every fault of the manifest, each with its line.
@@ -55,34 +51,26 @@ def read_manifest(path: PathLike) -> pd.DataFrame:
 
 def manifest_table(path: Path, *, allow_absent: bool) -> pd.DataFrame:
     """A manifest's table. With `allow_absent`, a file that does not exist is not a fault on its own."""
-    kind = sniff(path)
-    if kind in ("binary", "c3d", "npz"):
-        raise MotionError(f"{path}: is not a manifest. Save the sheet as CSV, with a column named path.")
-    check_limit(str(path), "bytes", path.stat().st_size, MAX_MANIFEST_BYTES)
-    if kind == "segments":
-        rows, delimiter = segment_rows(path), ","
-    else:
-        rows, delimiter = sheet_rows(read_text(path), str(path), "path")
+    rows, delimiter = _rows(path)
     n_columns = sum(map(bool, next(iter(rows.values()))))
     check_limit(str(path), "cells", len(rows) * n_columns, MAX_MANIFEST_CELLS)
     faults: _Faults = []
-    cells = _columns(rows, faults)
+    cells, served = _columns(rows, str(path), faults)
     lines = list(rows)[1:]
     if not lines:
         raise MotionError(f"{path}: lists no recordings.")
-    for key, pattern in _OTHER_NAMES.items():
-        if key not in cells and (name := next(filter(pattern.fullmatch, cells), None)):
-            cells[key] = cells[name]
-            logging.getLogger(__name__).warning("%s: the column %s serves as %s.", path, name, key)
-    marks = decimal_marks(
-        {cell for key in cells if key not in _TEXT_COLUMNS for cell in cells[key]}, delimiter
-    )
+    counted = {cell for key in cells if key not in _TEXT_COLUMNS for cell in cells[key]}
+    marks = decimal_marks(counted, delimiter) + "." * (delimiter is None)
     for key in (key for key in _NAME_COLUMNS if key in cells):
-        if changes := respellings(cells[key]):
-            cells[key] = [changes.get(cell, cell) for cell in cells[key]]
-            listed = ", ".join(f"{old!r} as {new!r}" for old, new in list(changes.items())[:10])
-            logging.getLogger(__name__).warning("%s: in the column %s, read %s.", path, key, listed)
-    columns = {key: _values(key, dict(zip(lines, c, strict=True)), marks, faults) for key, c in cells.items()}
+        cells[key] = _in_one_spelling(cells[key], f"{path}: in the column {key}")
+    columns = {}
+    for key, column in cells.items():
+        heading, meant = served.get(key, (key, Meaning(key)))
+        columns[key] = _values(key, heading, dict(zip(lines, column, strict=True)), marks, faults)
+        if meant.factor != 1:
+            columns[key] = [float(f"{value * meant.factor:.15g}") for value in columns[key]]
+    if "end_s" in served and served["end_s"][1].unit_assumed:
+        columns[BARE_END] = columns["end_s"]
     absent: _Faults = []
     for key in (key for key in _FILE_COLUMNS if key in columns):
         folder = str(path.absolute().parent)
@@ -97,38 +85,78 @@ def manifest_table(path: Path, *, allow_absent: bool) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _columns(rows: dict[int, list[str]], faults: _Faults) -> dict[str, list[str]]:
+def _rows(path: Path) -> tuple[dict[int, list[str]], str | None]:
+    """The rows by line number, header first, and what separates their cells: None in a workbook."""
+    if is_workbook(path):
+        from gftmocap.io.manifests.workbook import workbook_rows
+
+        return workbook_rows(path), None
+    kind = sniff(path)
+    if kind in ("binary", "c3d", "npz"):
+        raise MotionError(
+            f"{path}: is not a manifest. Save the sheet as CSV or .xlsx, with a column named path."
+        )
+    check_limit(str(path), "bytes", path.stat().st_size, MAX_MANIFEST_BYTES)
+    return (segment_rows(path), ",") if kind == "segments" else sheet_rows(read_text(path), str(path))
+
+
+def _columns(
+    rows: dict[int, list[str]], name: str, faults: _Faults
+) -> tuple[dict[str, list[str]], dict[str, tuple[str, Meaning]]]:
+    """Each column's cells, with known columns under their own names, and the headings that gave those."""
     (header_line, header), *body = rows.items()
-    spelled = (_IN_SECONDS.sub("_s", name.lower()) for name in header)
-    names = [key if key in _KNOWN_COLUMNS else name for key, name in zip(spelled, header, strict=True)]
-    counts = Counter(names)
-    faults += [(header_line, f"two columns are named {n}") for n in counts if n and counts[n] > 1]
+    counts = Counter(filter(None, header))
+    faults += [(header_line, f"two columns are named {n}") for n in counts if counts[n] > 1]
     for line, row in body:
-        if any(row[len(names) :]):
-            faults.append((line, f"{len(row)} fields under {len(names)} names; quote any with a separator"))
-    places = {name: names.index(name) for name in counts if name}
-    return {name: [row[i] if i < len(row) else "" for _, row in body] for name, i in places.items()}
+        if any(row[len(header) :]):
+            faults.append((line, f"{len(row)} fields under {len(header)} names; quote any with a separator"))
+    places = {heading: header.index(heading) for heading in counts}
+    typed = {heading: [row[i] if i < len(row) else "" for _, row in body] for heading, i in places.items()}
+    served, ambiguous = known_columns(typed, name)
+    faults += [(header_line, fault) for fault in ambiguous]
+    renamed = {heading: key for key, (heading, meant) in served.items() if not meant.stands_in}
+    cells = {renamed.get(heading, heading): column for heading, column in typed.items()}
+    return cells | {key: typed[heading] for key, (heading, _) in served.items()}, served
 
 
-def _values(column: str, cells: dict[int, str], marks: str, faults: _Faults) -> list[Any]:
+def _in_one_spelling(names: list[str], where: str) -> list[str]:
+    logger = logging.getLogger(__name__)
+    if changes := respellings(names):
+        names = [changes.get(name, name) for name in names]
+        logger.warning("%s, read %s.", where, listed((f"{a!r} as {b!r}" for a, b in changes.items()), 10))
+    first: dict[str, str] = {}
+    alike = {name: first.setdefault(_LEADING_ZEROS.sub("", name), name) for name in dict.fromkeys(names)}
+    if pairs := [f"{name!r} from {other!r}" for name, other in alike.items() if name != other]:
+        logger.warning("%s, only zeros tell %s. They count as different.", where, listed(pairs))
+    return names
+
+
+def _values(column: str, heading: str, cells: dict[int, str], marks: str, faults: _Faults) -> list[Any]:
     """A column as numbers if it holds or must hold them, else as text. A blank is missing."""
     text = [cell or None for cell in cells.values()]
     if column in _TEXT_COLUMNS:
         return text
-    numbers = {line: _number(cell, column, marks) for line, cell in cells.items()}
+    numbers = {cell: _number(cell, column, marks) for cell in set(cells.values())}
     if column in (*_NUMBER_COLUMNS, "correct"):
         wanted = "1 or 0" if column == "correct" else "a number"
-        faults += [(n, f"{column} is {cells[n]!r}, not {wanted}") for n in cells if numbers[n] is None]
-    elif None in numbers.values() or any(map(_IDENTIFIER.match, cells.values())):
+        wanted += f" (rename the column if it is not {column})" * (heading.lower() != column)
+        faults += [(n, f"{heading} is {c!r}, not {wanted}") for n, c in cells.items() if numbers[c] is None]
+    elif _are_names(numbers):
         return text
-    values = [math.nan if number is None else number for number in numbers.values()]
+    values = [math.nan if (number := numbers[cell]) is None else number for cell in cells.values()]
     whole = column not in _NUMBER_COLUMNS and all(v.is_integer() and abs(v) < 1e15 for v in values)
     return [int(value) for value in values] if whole else values
 
 
+def _are_names(numbers: dict[str, float | None]) -> bool:
+    """Whether cells would lose something as numbers: 007 its zeros, or 1.10 its difference from 1.1."""
+    filled = [number for number in numbers.values() if number == number]
+    return None in filled or len(set(filled)) < len(filled) or any(map(_IDENTIFIER.match, numbers))
+
+
 def _number(cell: str, column: str, marks: str) -> float | None:
     if column == "correct" and cell.lower() not in MISSING:
-        return _TRUTH.get(re.sub(r"[.,]0+$", "", cell.lower()))
+        return None if (right := verdict(cell)) is None else float(right)
     return cell_number(cell, marks)
 
 

@@ -11,21 +11,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gftmocap.errors import MotionError
+from gftmocap.io.manifests.headings import PATH_HEADING
 from gftmocap.io.text import to_number, ungrouped
 
 _SEARCHED_CHARACTERS = 100_000
 _FORMULA_TEXT = re.compile(r'="([^"]*)"')  # how exporters keep a spreadsheet from making 7 of 007
 
 
-def sheet_rows(text: str, name: str, key: str) -> tuple[dict[int, list[str]], str]:
-    """The rows by line number, from the header that has a column `key`, and the separator in that header."""
+def sheet_rows(text: str, name: str) -> tuple[dict[int, list[str]], str]:
+    """The rows by line number, from the header with a column of paths, and the separator in that header."""
     lines = text[:_SEARCHED_CHARACTERS].split("\n")
-    pattern = re.compile(rf'(?:^|([\t,;|]))[ "]*+{key}[ "]*+(?:([\t,;|])|$)', re.IGNORECASE)
+    pattern = re.compile(PATH_HEADING, re.IGNORECASE)
     skipped, header = next(
         ((n, hit) for n, line in enumerate(lines) if (hit := pattern.search(line))), (0, None)
     )
     if header is None:
-        raise MotionError(f"{name}: has no column named {key}. Its first line is {lines[0][:80]!r}.")
+        raise MotionError(f"{name}: has no column named path. Its first line is {lines[0][:80]!r}.")
     delimiter = header[1] or header[2] or "\t"
     body = io.StringIO(text.split("\n", skipped)[-1])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
@@ -44,7 +45,7 @@ def sheet_rows(text: str, name: str, key: str) -> tuple[dict[int, list[str]], st
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise MotionError(f"{name}: line {line} cannot be read ({error}). Check its quotes.") from None
-    if key not in map(str.lower, next(iter(rows.values()), [])):
+    if not any(map(pattern.fullmatch, next(iter(rows.values()), []))):
         raise MotionError(f"{name}: the header on line {skipped + 1} cannot be read. Check its quotes.")
     return rows, delimiter
 

@@ -1,0 +1,104 @@
+"""What a column's heading means, however it is typed: ``AffectedSide``, ``Start (ms)``, ``rate_hz``."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gftmocap.errors import MotionError
+
+PATH_HEADING = r'(?:^|([\t,;|]))[ "]*+(?:file[ _-]?)?path[ "]*+(?:([\t,;|])|$)'
+"""The heading that makes a line of text a manifest's header, and the separators around it."""
+
+
+class Meaning(NamedTuple):
+    """What a heading names.
+
+    Attributes:
+        column: One of the columns that gftmocap knows.
+        factor: Turns its numbers into seconds or hertz. None for times that are counted in something else.
+        stands_in: It is another word, which serves only in a sheet that lacks the column itself.
+        unit_assumed: It is a time, and states no unit.
+    """
+
+    column: str
+    factor: float | None = 1.0
+    stands_in: bool = False
+    unit_assumed: bool = False
+
+
+# Patterns are for headings in lower case, with letters and digits only.
+_NAMES = {
+    "path": "(file)?path",
+    "skeleton": "skeleton(file|path)?",
+    "affected_side": "affectedside|sideaffected",
+    **{name: name for name in ("subject", "label", "group", "person", "score", "correct")},
+}
+_OTHER_WORDS = {
+    "subject": "(subj|subject|participant)(id|no|nr|number|code|name)?|patient(id|no|nr|number|code|name)",
+    "label": "(exercise|action|activity)(name|label)?",
+    "correct": "(is)?correct",
+    "affected_side": "(more|most)?(affected|paretic|hemiplegic|impaired|involved|injured)(side|leg|limb)",
+}
+_TIME_UNITS: dict[str, float | None] = {
+    "|s|secs?|seconds?": 1.0,
+    "ms|msecs?|milliseconds?": 1e-3,
+    "mins?|minutes?": 60.0,
+    "(frames?|samples?)(no|nr|number|index)?|index|pct|percent|mmss|h?hmmss": None,
+}
+_QUANTITIES: dict[str, tuple[str, dict[str, float | None]]] = {
+    "start_s": ("(clip|time)?(start|begin)(time)?|first(?=frame)|framestart", _TIME_UNITS),
+    "end_s": ("(clip|time)?(end|stop)(time)?|last(?=frame)|frameend", _TIME_UNITS),
+    "rate": (
+        "(frame|sample|sampling|capture)?rate|(sample|sampling)freq(uency)?|fps",
+        {"|hz|fps|1s|framess|framespersecond": 1.0, "khz": 1e3},
+    ),
+}
+_REMARK = re.compile(r"[(\[].*[)\]]\s*$")
+
+
+def meaning(heading: object) -> Meaning | None:
+    """The known column that a heading names, if any."""
+    typed = str(heading)
+    letters = _letters(typed)
+    for column, pattern in _NAMES.items():
+        if re.fullmatch(pattern, letters):
+            return Meaning(column)
+    for column, pattern in _OTHER_WORDS.items():
+        if re.fullmatch(pattern, _letters(_REMARK.sub("", typed))):
+            return Meaning(column, stands_in=True)
+    if typed.lower() in ("starts", "stops", "ends") and typed.endswith("s"):  # counts, not seconds
+        return None
+    for column, (words, units) in _QUANTITIES.items():
+        for unit, factor in units.items():
+            if found := re.fullmatch(f"(?:{words})(?:in)?(?P<unit>{unit})", letters):
+                bare = not found["unit"] and column != "rate"
+                if factor is None or (bare and "frame" in letters):
+                    return Meaning(column, None, stands_in=True)
+                return Meaning(column, factor, unit_assumed=bare)
+    return None
+
+
+def find_column(headings: Iterable[object], name: str) -> str | None:
+    """The heading that a user means by `name`: itself, another spelling of it, or the column it became.
+
+    Raises:
+        MotionError: Several headings fit equally well.
+    """
+    present, meant = list(map(str, headings)), meaning(name)
+    for fits in (
+        [heading for heading in present if heading == name],
+        [heading for heading in present if _letters(heading) == _letters(name) != ""],
+        [heading for heading in present if meant and not meant.stands_in and heading == meant.column],
+    ):
+        if len(fits) > 1:
+            raise MotionError(f"{name!r} could be the column {' or '.join(map(repr, fits))}. Rename one.")
+        if fits:
+            return fits[0]
+    return None
+
+
+def _letters(heading: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold().replace("%", "pct"))

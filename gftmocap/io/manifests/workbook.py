@@ -1,0 +1,99 @@
+"""The sheet of an Excel workbook that lists recordings, as rows of text."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from openpyxl import load_workbook
+
+from gftmocap.errors import MotionError
+from gftmocap.io.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, check_limit
+from gftmocap.io.manifests.headings import PATH_HEADING
+from gftmocap.io.text import read_bytes
+
+_SEARCHED_ROWS = 100
+_PATH = re.compile(PATH_HEADING, re.IGNORECASE)
+_FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
+
+
+def manifest_sheets(path: Path) -> dict[str, int]:
+    """The visible sheets that have a column of paths, each with the row of its header."""
+    found = {}
+    with _opened(path, read_only=True, data_only=True) as book:
+        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+            sheet.reset_dimensions()  # some programs state a wrong size
+            for number, row in enumerate(sheet.iter_rows(max_row=_SEARCHED_ROWS, values_only=True), 1):
+                if any(isinstance(cell, str) and _PATH.fullmatch(cell.strip()) for cell in row):
+                    found[sheet.title] = number
+                    break
+    return found
+
+
+def workbook_rows(path: Path) -> dict[int, list[str]]:
+    """A manifest's rows by number, header first. A merged cell's value holds for all of its rows."""
+    if not (sheets := manifest_sheets(path)):
+        raise MotionError(f"{path}: has no column named path in any sheet.")
+    if len(sheets) > 1:
+        raise MotionError(
+            f"{path}: the sheets {' and '.join(map(repr, sheets))} each list recordings. Put them in one "
+            "sheet, or hide the others."
+        )
+    ((title, header),) = sheets.items()
+    with _opened(path, data_only=True) as book, _opened(path, read_only=True) as typed:
+        sheet = book[title]
+        check_limit(str(path), "cells", sheet.max_row * sheet.max_column, MAX_MANIFEST_CELLS)
+        typed[title].reset_dimensions()
+        for formula in (cell for row in typed[title].iter_rows() for cell in row if cell.data_type == "f"):
+            result = sheet[formula.coordinate]
+            if result.value is None and result.data_type == "n" and result.row >= header:
+                raise MotionError(
+                    f"{path}: the formula in {result.coordinate} has never been worked out. Open the file in "
+                    "a spreadsheet and save it."
+                )
+        rows = {n: list(map(_text, row)) for n, row in enumerate(sheet.iter_rows(min_row=header), header)}
+        for merged in sheet.merged_cells.ranges:
+            value, column = _text(sheet.cell(merged.min_row, merged.min_col)), merged.min_col - 1
+            for number in range(max(merged.min_row, header), merged.max_row + 1):
+                rows[number][column] = value if merged.min_row > header or number == header else ""
+    return {number: row for number, row in rows.items() if any(row)}
+
+
+@contextmanager
+def _opened(path: Path, **how: bool) -> Iterator[Any]:
+    content = io.BytesIO(read_bytes(path))  # given a path, openpyxl would go by its suffix
+    try:
+        with zipfile.ZipFile(content) as archive:
+            size = sum(part.file_size for part in archive.infolist())
+        check_limit(str(path), "bytes when unpacked", size, MAX_MANIFEST_BYTES)
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which do not matter here
+            yield load_workbook(content, keep_links=False, **how)
+    except (MotionError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl passes on whatever zipfile, zlib or the XML parser raises
+        raise MotionError(
+            f"{path}: cannot be read as a workbook ({error}). Save the sheet as CSV."
+        ) from error
+
+
+def _text(cell: Any) -> str:
+    """A cell as text. A number keeps the zeros that its format shows, as in 007 or 1.10, and every digit."""
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if digits := _FIXED_DIGITS.fullmatch(cell.number_format):
+            shown = f"{value:0{len(digits[0])}.{len(digits[2] or '')}f}"
+            if float(shown) == value:
+                return shown
+        return str(value) if isinstance(value, int) else f"{value:.15g}"
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value).strip()
