@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,9 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         examples_: DataFrame(path, label) of the training clips that were kept.
         label_column_: Where `gftmocap recognize` finds a manifest's labels: "label", or as `train` was told.
     """
+
+    # Under scikit-learn's metadata routing, subjects arrive without being asked for.
+    __metadata_request__fit: ClassVar = {"groups": True}
 
     method_: Method
     label_column_: str
@@ -166,6 +169,12 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             return labels
         alike = isinstance(self.unknown, str) == (labels.dtype.kind == "U")
         return np.where(table["known"], labels if alike else labels.astype(object), self.unknown)
+
+    def score(self, motions: Iterable[Motion], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the motions for which `predict` gives the label in `y`."""
+        motions = motion_list(motions)
+        right = self.predict(motions).astype(object) == np.take(*encoded(y, motions, "label")).astype(object)
+        return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)))
 
     def predict_proba(self, motions: Iterable[Motion]) -> Array:
         """(motions, classes): the probabilities, given that each motion is one of the classes."""

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -139,10 +140,12 @@ def test_an_amc_walk_aligns_with_a_c3d_walk_step_for_step(cli, corpus):
 
 def test_the_papers_tables_come_beside_the_published_ones(cli, tmp_path):
     poses = [gm.synthetic.exercise("curl", style_deg=25, random_state=seed, rate=10) for seed in range(20)]
+    rng = np.random.default_rng(0)
+    poses += [m.replace(positions=rng.normal(m.positions, 0.001)) for m in poses]
     table = pd.DataFrame(
         {"label": [f"a{n:02}" for n in range(1, 21)] * 2, "subject": ["s1"] * 20 + ["s2"] * 20}
     )
-    write_set(tmp_path / "msr_action3d", poses * 2, table)
+    write_set(tmp_path / "msr_action3d", poses, table)
     rows = cli("reproduce", "celiktutan2013", ".", "--repeats", "1", "--json").json["recognition"]
     assert [row["published"] for row in rows] == [71.8, 72.9, 84.5, 85.0, 72.2, 80.5]
     assert {row["reproduced"] for row in rows} == {100}

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 
 from gftmocap.errors import MotionError
 from gftmocap.labels import encoded
-from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.quality.learning.estimator import Exercises, QualityEstimator
+from gftmocap.motion import Array
+from gftmocap.quality.learning.estimator import Attempts, Exercises, QualityEstimator, unpaired
 from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
 from gftmocap.quality.learning.learners import BY_RANGE, KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
@@ -35,14 +35,16 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
         random_state: Seeds the preset; the default method draws nothing.
 
     Attributes:
-        classes_: The labels for wrong and for correct, in that order, spelled as in training.
+        classes_: The labels for wrong and for correct, spelled as in training, and sorted.
     """
+
+    __metadata_request__decision_function: ClassVar = {"exercises": True}
 
     _SCORES = False
 
     def fit(
         self,
-        motions: Iterable[Motion],
+        motions: Attempts,
         correct: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         *,
@@ -55,14 +57,18 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
             correct: 1 or True for each correct one, else 0 or False. Without it, all are correct.
             groups: Each one's subject. Give it, or the model is tuned for the people it has seen.
             exercises: Each one's exercise, to hold a model for each. `predict` then needs them too.
+                Every method also takes pairs (motion, exercise) for the motions.
         """
-        listed = motion_list(motions)
+        listed, exercises = unpaired(motions, exercises)
         names, codes = encoded([True] * len(listed) if correct is None else correct, listed, "verdict")
         right = verdicts(names)
         good: Any = names[right][0] if right.any() else None
         bad = names[~right][0] if not right.all() else "wrong" if isinstance(good, str) else type(good)(0)
         self._fit(listed, np.where(right[codes], 1.0, -1.0), groups, exercises)
-        self.classes_ = np.array([bad, good])
+        return self._spelled(np.array([bad, good]))
+
+    def _spelled(self, wrong_and_correct: NDArray[Any]) -> Self:
+        self._verdicts, self.classes_ = wrong_and_correct, np.sort(wrong_and_correct)
         return self
 
     def _learn(self, examples: Examples) -> ExerciseModel:
@@ -85,9 +91,12 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
         ridge, _ = KernelRidge.fit(examples.views, examples.values, groups, balance, BY_RANGE)
         return ExerciseModel.of(examples, ridge=ridge, novelty=novelty)
 
-    def table(self, motions: Iterable[Motion], *, exercises: Exercises = None) -> pd.DataFrame:
-        """DataFrame(path, predicted, decision, note). A refused motion has only a note, which says why."""
-        listed = motion_list(motions)
+    def table(self, motions: Attempts, *, exercises: Exercises = None) -> pd.DataFrame:
+        """DataFrame(path, predicted, decision, note). A refused motion has only a note, which says why.
+
+        `decision` is above 0 for correct, and higher the more clearly so.
+        """
+        listed, exercises = unpaired(motions, exercises)
         decision, notes = np.empty(len(listed)), np.empty(len(listed), dtype=object)
         for rows, model, (values, novelty, refusals) in self._answers(listed, exercises):
             usual = -np.log(novelty + 1e-9)
@@ -95,34 +104,51 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
                 np.fmin(values, 2 * (usual + np.log(_FAR))) if model.ridge or model.machine else usual
             )
             notes[rows] = refusals
-        predicted = pd.Series(self.classes_[(decision > 0).astype(int)]).convert_dtypes().where(notes == "")
+        predicted = pd.Series(self._verdicts[(decision > 0).astype(int)]).convert_dtypes().where(notes == "")
         names = [motion.name for motion in listed]
         return pd.DataFrame({"path": names, "predicted": predicted, "decision": decision, "note": notes})
 
-    def decision_function(self, motions: Iterable[Motion], *, exercises: Exercises = None) -> Array:
-        """Above 0 for correct, and higher the more clearly so.
+    def decision_function(self, motions: Attempts, *, exercises: Exercises = None) -> Array:
+        """Above 0 for `classes_[1]`, as scikit-learn expects.
 
-        Another exercise, or a recording too damaged to judge, is logged and gets −2; see `table`.
+        That is `table`'s `decision` where correct sorts last, as 1 and True do, and its negative for words
+        such as "correct" and "wrong". A refused motion is logged, and counts as a `decision` of −2.
         """
-        decision: Array = (
-            self.table(motions, exercises=exercises)["decision"].fillna(-2.0).to_numpy(copy=True)
-        )
-        return decision
+        decision: Array = self.table(motions, exercises=exercises)["decision"].fillna(-2.0).to_numpy()
+        return decision * (1 if self.classes_[1] == self._verdicts[1] else -1)
 
-    def predict(self, motions: Iterable[Motion], *, exercises: Exercises = None) -> NDArray[Any]:
+    def predict(self, motions: Attempts, *, exercises: Exercises = None) -> NDArray[Any]:
         """Each motion's label. One that cannot be judged is not passed as correct."""
-        passed = self.decision_function(motions, exercises=exercises) > 0
-        return np.asarray(self.classes_[passed.astype(int)])
+        passed = self.table(motions, exercises=exercises)["decision"].to_numpy() > 0
+        return np.asarray(self._verdicts[passed.astype(int)])
+
+    def score(
+        self,
+        motions: Attempts,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        exercises: Exercises = None,
+    ) -> float:
+        """The share of the motions that get the verdict in `y`, however that is spelled."""
+        listed, exercises = unpaired(motions, exercises)
+        names, codes = encoded(y, listed, "verdict")
+        passed = verdicts(self.predict(listed, exercises=exercises))
+        return float(accuracy_score(verdicts(names)[codes], passed, sample_weight=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = tags.target_tags.required = False
+        return tags
 
     def to_state(self) -> dict[str, Any]:
         """Parameters and all that was learned, for `gftmocap.save`."""
-        return super().to_state() | {"classes": self.classes_.tolist()}
+        return super().to_state() | {"classes": self._verdicts.tolist()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Check and rebuild what `to_state` gave."""
-        classifier = super().from_state(state)
-        classifier.classes_ = np.array(state["classes"])
-        if verdicts(classifier.classes_).tolist() != [False, True]:
+        classifier = super().from_state(state)._spelled(np.array(state["classes"]))
+        if verdicts(classifier._verdicts).tolist() != [False, True]:
             raise ValueError("its classes are not wrong and correct")
         return classifier

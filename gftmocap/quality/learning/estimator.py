@@ -20,8 +20,22 @@ from gftmocap.quality.learning.exercise_model import Answers, Examples, Exercise
 from gftmocap.recognition.classifying.paper_method import PAPER
 
 Exercises: TypeAlias = str | ArrayLike | None
+Attempts: TypeAlias = Iterable[Motion] | Iterable[tuple[Motion, Any]]
 
-_UNNAMED = "so say which each recording is, in a manifest's column {}, or with --exercise or exercises="
+_UNNAMED = (
+    "so say which each recording is: in a manifest's column {}, with --exercise or exercises=, or, through "
+    "scikit-learn, by giving list(zip(motions, exercises)) for the motions"
+)
+
+
+def unpaired(given: Attempts, exercises: Exercises) -> tuple[list[Motion], Exercises]:
+    """The motions and their exercises, whether those came beside the motions or paired with them."""
+    items: list[Any] = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not items or not all(isinstance(item, tuple | list | np.ndarray) and len(item) == 2 for item in items):
+        return motion_list(items), exercises
+    if exercises is not None:
+        raise ValueError("The motions come paired with their exercises, so leave out exercises=.")
+    return motion_list([item[0] for item in items]), [item[1] for item in items]
 
 
 def _by_exercise(exercises: Exercises, motions: list[Motion]) -> dict[str, Rows]:
@@ -39,6 +53,11 @@ class QualityEstimator(BaseEstimator):
         label_column_: Where `gftmocap recognize` finds the exercises: "label", or as `train` was told.
     """
 
+    # Under scikit-learn's metadata routing, subjects and exercises arrive without being asked for.
+    __metadata_request__fit: ClassVar = {"groups": True, "exercises": True}
+    __metadata_request__predict: ClassVar = {"exercises": True}
+    __metadata_request__score: ClassVar = {"exercises": True}
+
     _SCORES: ClassVar[bool]
     models_: dict[str, ExerciseModel]
 
@@ -51,14 +70,13 @@ class QualityEstimator(BaseEstimator):
         raise NotImplementedError
 
     def _fit(
-        self, motions: Iterable[Motion], values: Array, groups: ArrayLike | None, exercises: Exercises
+        self, motions: list[Motion], values: Array, groups: ArrayLike | None, exercises: Exercises
     ) -> Self:
         if self.preset not in (None, PAPER):
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
-        listed = motion_list(motions)
-        subjects, models = Subjects.of(groups, listed), {}
-        for name, rows in _by_exercise(exercises, listed).items():
-            own = [listed[row] for row in rows]
+        subjects, models = Subjects.of(groups, motions), {}
+        for name, rows in _by_exercise(exercises, motions).items():
+            own = [motions[row] for row in rows]
             try:
                 examples = Examples.of(own, values[rows], subjects[rows], either_side=bool(self.either_side))
                 models[name] = self._learn(examples)
@@ -68,14 +86,14 @@ class QualityEstimator(BaseEstimator):
         return self
 
     def _answers(
-        self, motions: Iterable[Motion], exercises: Exercises
+        self, motions: list[Motion], exercises: Exercises
     ) -> list[tuple[Rows, ExerciseModel, Answers]]:
         """For each exercise: its rows among the motions, its model and its answers. Refusals are logged."""
         check_is_fitted(self)
-        listed, found = motion_list(motions), []
-        for name, rows in _by_exercise(exercises, listed).items():
+        found = []
+        for name, rows in _by_exercise(exercises, motions).items():
             model = self._model(name)
-            answers = model.answer([listed[row] for row in rows], either_side=bool(self.either_side))
+            answers = model.answer([motions[row] for row in rows], either_side=bool(self.either_side))
             for refusal in filter(None, answers.refusals):
                 logging.getLogger(__name__).warning(refusal)
             found.append((rows, model, answers))

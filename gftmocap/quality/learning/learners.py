@@ -53,7 +53,9 @@ class Space:
 
     def distances(self, views: Array | None = None) -> Array:
         """(views, motions × sides, examples × sides): squared distances in widths, by default its own."""
-        rows = self.examples if views is None else np.tanh((views.reshape(-1, _SIZE) - self.centre) / self.scale)
+        rows = (
+            self.examples if views is None else np.tanh((views.reshape(-1, _SIZE) - self.centre) / self.scale)
+        )
         pairs = zip(np.split(rows, _ENDS, axis=1), np.split(self.examples, _ENDS, axis=1), strict=True)
         squares = np.array(
             [(a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * a @ b.T for a, b in pairs]

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 
 from gftmocap.errors import MotionError
 from gftmocap.learning.calibration import conformal_reach
-from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.quality.learning.estimator import Exercises, QualityEstimator
+from gftmocap.motion import Array
+from gftmocap.quality.learning.estimator import Attempts, Exercises, QualityEstimator, unpaired
 from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
 from gftmocap.quality.learning.learners import BY_EXTENT, KernelRidge
 from gftmocap.quality.learning.paper_machine import PaperMachine
@@ -36,7 +36,7 @@ class QualityScorer(RegressorMixin, QualityEstimator):
 
     def fit(
         self,
-        motions: Iterable[Motion],
+        motions: Attempts,
         scores: ArrayLike,
         groups: ArrayLike | None = None,
         *,
@@ -49,8 +49,9 @@ class QualityScorer(RegressorMixin, QualityEstimator):
             scores: A number for each.
             groups: Each one's subject. Give it, or intervals are too narrow for new people.
             exercises: Each one's exercise, to hold a model for each. `predict` then needs them too.
+                Every method also takes pairs (motion, exercise) for the motions.
         """
-        listed = motion_list(motions)
+        listed, exercises = unpaired(motions, exercises)
         return self._fit(listed, numbers(scores, [motion.name for motion in listed]), groups, exercises)
 
     def _learn(self, examples: Examples) -> ExerciseModel:
@@ -74,16 +75,14 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         errors = np.sort(np.abs(held_out - marks[codes]))
         return ExerciseModel.of(examples, scale=np.array([levels, marks]), errors=errors, **learned)
 
-    def table(
-        self, motions: Iterable[Motion], *, exercises: Exercises = None, coverage: float = 0.9
-    ) -> pd.DataFrame:
+    def table(self, motions: Attempts, *, exercises: Exercises = None, coverage: float = 0.9) -> pd.DataFrame:
         """DataFrame(path, predicted, low, high, note). A refused motion has only a note, which says why.
 
         The true score lies from `low` to `high` for about the share `coverage` of new people.
         """
         if not 0 < coverage < 1:
             raise ValueError(f"coverage must lie between 0 and 1, such as 0.9, not {coverage}.")
-        listed = motion_list(motions)
+        listed, exercises = unpaired(motions, exercises)
         scores, notes = np.empty((len(listed), 3)), np.empty(len(listed), dtype=object)
         for rows, model, answers in self._answers(listed, exercises):
             levels, marks = np.asarray(model.scale)
@@ -94,7 +93,7 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         columns = dict(zip(("predicted", "low", "high"), scores.T, strict=True))
         return pd.DataFrame({"path": [motion.name for motion in listed], **columns, "note": notes})
 
-    def predict(self, motions: Iterable[Motion], *, exercises: Exercises = None) -> Array:
+    def predict(self, motions: Attempts, *, exercises: Exercises = None) -> Array:
         """Each motion's score.
 
         Another exercise, one too damaged to judge, and one that moves under half as far as any example are
@@ -104,10 +103,24 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         return scores
 
     def predict_interval(
-        self, motions: Iterable[Motion], *, exercises: Exercises = None, coverage: float = 0.9
+        self, motions: Attempts, *, exercises: Exercises = None, coverage: float = 0.9
     ) -> Array:
         """(motions, 2): the `low` and `high` of `table`."""
         ends: Array = self.table(motions, exercises=exercises, coverage=coverage)[["low", "high"]].to_numpy(
             copy=True
         )
         return ends
+
+    def score(
+        self,
+        motions: Attempts,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        exercises: Exercises = None,
+    ) -> float:
+        """R² against the scores `y`. A refused motion counts as their mean, and so explains nothing."""
+        listed, exercises = unpaired(motions, exercises)
+        truth, predicted = numbers(y, [m.name for m in listed]), self.predict(listed, exercises=exercises)
+        predicted[np.isnan(predicted)] = truth.mean()
+        return float(r2_score(truth, predicted, sample_weight=sample_weight))
