@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from gftmocap.errors import MotionError
+from gftmocap.scratch import scratch_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,21 +23,14 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @contextmanager
-def _scratch(folder: Path) -> Iterator[Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".gftmocap-", dir=folder) as scratch:
-        yield Path(scratch)
-
-
-@contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """A path with the same name to write to; it takes the place of `path` only if the block succeeds."""
     target = Path(path)
     if target.is_dir():
         raise MotionError(f"{target}: is a folder. Give the name of a file to write.")
-    with _scratch(target.parent) as scratch:
+    with scratch_folder(target.parent, target.name) as scratch:
         yield scratch / target.name
-        (scratch / target.name).replace(target)
+        _replace(scratch / target.name, target)
 
 
 @contextmanager
@@ -52,8 +46,7 @@ def results_folder(path: PathLike, kind: str = "results") -> Iterator[Path]:
         raise MotionError(f"{folder}: is a file. Give a folder for the results.")
     existed = folder.exists()
     try:
-        with _scratch(folder) as scratch:
-            (staged := scratch / "results").mkdir()
+        with scratch_folder(folder) as staged:
             yield staged
             _move_results(staged, folder, kind)
     finally:
@@ -75,10 +68,17 @@ def _move_results(staged: Path, folder: Path, kind: str) -> None:
     both = {*earlier, *((name, digest, kind) for name, digest in new.items())}
     (staged / _LEDGER).write_text(json.dumps(sorted(both)), encoding="utf-8")
     for name in (_LEDGER, *new):
-        (staged / name).replace(folder / name)
+        _replace(staged / name, folder / name)
     for name, of_kind in kinds.items():
         if of_kind == kind and name not in new:
             (folder / name).unlink()
+
+
+def _replace(new: Path, target: Path) -> None:
+    """Move a file into place, with the permissions of the one that it replaces."""
+    with suppress(OSError):
+        shutil.copymode(target, new)
+    new.replace(target)
 
 
 def result_kinds(folder: PathLike) -> dict[str, str]:

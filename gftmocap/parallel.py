@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
+import tempfile
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
@@ -72,14 +76,15 @@ def parallel_map(
 ) -> list[T]:
     """`[function(item, *shared) for item in items]` through joblib's active backend, in order.
 
-    A cluster's workers each get `shared` once. The `description` labels a progress bar.
+    Workers run it in the caller's current folder, and a cluster's each get `shared` once. The `description`
+    labels a progress bar.
     """
     work = list(items)
     if len(work) < 2 or not _spreads():
         return [function(item, *shared) for item in tracked(work, len(work), description)]
     from joblib import Parallel, delayed, parallel_config
 
-    task = _Task(function, shared)
+    task = _Task(function, shared, _current_folder())
     with parallel_config(backend="dask", scatter=[task]) if on_cluster() else nullcontext():
         # joblib would park a bare large item on one Dask worker, and lose it if that worker stopped.
         results = Parallel(return_as="generator")(delayed(_run)(task, (item,)) for item in work)
@@ -98,10 +103,55 @@ def _spreads() -> bool:
 class _Task:
     function: Callable[..., Any]
     shared: tuple[Any, ...]
+    folder: str
+
+
+def _current_folder() -> str:
+    try:
+        return str(Path.cwd())
+    except OSError:  # it has been removed
+        return ""
+
+
+class _Visits:
+    """Takes a worker to its callers' folders, since it outlives a call and would stay where it started.
+
+    A process has one current folder, so its threads can serve only one folder at a time.
+    """
+
+    def __init__(self) -> None:
+        self.turn, self.folder, self.tasks, self.way_back = threading.Condition(), "", 0, ExitStack()
+
+    @contextmanager
+    def to(self, folder: str) -> Iterator[None]:
+        with self.turn:
+            self.turn.wait_for(lambda: not self.tasks or self.folder == folder)
+            if not self.tasks:
+                self._enter(folder)
+            self.tasks += 1
+        try:
+            yield
+        finally:
+            with self.turn, suppress(OSError):
+                self.tasks -= 1
+                if not self.tasks:
+                    self.turn.notify_all()
+                    self.way_back.close()
+
+    def _enter(self, folder: str) -> None:
+        home, self.folder = _current_folder(), folder
+        try:
+            os.chdir(folder)
+        except OSError:  # this machine lacks it, so a relative path must find nothing
+            os.chdir(self.way_back.enter_context(tempfile.TemporaryDirectory()))
+        self.way_back.callback(os.chdir, home)
+
+
+_visits = _Visits()
 
 
 def _run(task: _Task, item: tuple[Any]) -> Any:
     from joblib import parallel_config
 
-    with parallel_config(backend="sequential"):
+    with parallel_config(backend="sequential"), _visits.to(task.folder):
         return task.function(*item, *task.shared)

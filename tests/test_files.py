@@ -1,6 +1,9 @@
 import csv
 import errno
 import io
+import os
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -72,6 +75,72 @@ def test_an_interrupted_run_leaves_earlier_results_whole(tmp_path, error):
     with pytest.raises(type(error)):
         write_half()
     assert visible(tmp_path) == {"a": "1", "b": "1"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file sizes")
+@pytest.mark.parametrize("name", ["walk.csv", "walk.npz", "plot.png"])
+def test_a_write_that_finds_no_room_names_its_file(tmp_path, name):
+    import resource
+
+    walk, limits = gm.synthetic.walk(noise_m=0.001), resource.getrlimit(resource.RLIMIT_FSIZE)
+    figure = gm.plots.plot_spectrum(gm.energy_spectrum(walk)) if name == "plot.png" else None
+
+    def write():
+        with results_folder(tmp_path / "out") as staged:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
+            try:
+                gm.plots.save_figure(figure, staged / name) if figure else gm.write(walk, staged / name)
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    with pytest.raises(OSError, match="too large") as failure:
+        write()
+    assert failure.value.filename == str(tmp_path / "out" / name)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_killed_runs_folder_is_removed_but_never_a_live_runs_or_a_users(tmp_path):
+    code = "import sys; from gftmocap.files import results_folder\n"
+    code += "with results_folder(sys.argv[1]) as f: (f / 'half').touch(); print(flush=True); input()"
+    mine = [tmp_path / ".gftmocap-settings" / "notes", tmp_path / ".gftmocap-mine" / "results"]
+    for folder in mine:
+        folder.mkdir(parents=True)
+        os.utime(folder, (0, 0))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code, tmp_path], **pipes) as other:
+        other.stdout.readline()
+        (half,) = tmp_path.rglob("half")
+        for part in half.parents[1].rglob("*"):
+            os.utime(part, (0, 0))
+        run(tmp_path, a="1")
+        assert half.exists()
+        half.touch()
+        other.kill()
+    run(tmp_path, a="2")
+    assert {path for path in tmp_path.iterdir() if path.is_dir()} == {folder.parent for folder in mine}
+
+
+def test_another_machines_folder_is_removed_only_after_a_day(tmp_path):
+    (theirs := tmp_path / ".gftmocap-0123abcd" / "results").mkdir(parents=True)
+    (theirs.parent / "owner").write_text("gftmocap on another machine")
+    run(tmp_path, a="1")
+    assert theirs.exists()
+    for part in theirs.parent.iterdir():
+        os.utime(part, (0, 0))
+    run(tmp_path, a="1")
+    assert not theirs.parent.exists()
+
+
+def test_results_are_staged_in_no_private_folder_and_keep_the_permissions_that_they_had(tmp_path):
+    (tmp_path / "usual").mkdir()
+    with atomic_path(tmp_path / "a") as scratch:
+        scratch.write_text("1")
+        modes = {folder.stat().st_mode for folder in scratch.parents if tmp_path in folder.parents}
+    assert modes == {(tmp_path / "usual").stat().st_mode}
+    (tmp_path / "a").chmod(0o600)
+    before = (tmp_path / "a").stat().st_mode
+    write_table(pd.DataFrame({"x": [1]}), tmp_path / "a")
+    assert (tmp_path / "a").stat().st_mode == before
 
 
 def test_text_stays_text_in_a_table(tmp_path):

@@ -19,6 +19,7 @@ import typer
 
 from gftmocap import parallel
 from gftmocap.cli import options
+from gftmocap.cli.arguments import Command, expanded
 from gftmocap.cli.output import library_notes, note, progress_bar
 from gftmocap.cli.run import REFUSED, Run
 from gftmocap.cli.settings import read_settings
@@ -50,6 +51,8 @@ _STYLE: dict[str, Any] = {
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the program and exit: with status 2, and a message in place of a traceback, on a refusal."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None and sys.platform == "win32":
+        words = expanded(words)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
@@ -74,7 +77,7 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     for name in names:
         function = import_module(f"gftmocap.cli.{name.replace(' ', '_')}").command
         group, summary = reproduce if " " in name else app, (function.__doc__ or "").partition("\n")[0]
-        group.command(name.split()[-1], short_help=summary)(_with_common_options(name, function))
+        group.command(name.split()[-1], cls=Command, short_help=summary)(_with_common_options(name, function))
     app.add_typer(reproduce, name="reproduce", help="Set a paper's published figures beside reproduced ones.")
     return app
 

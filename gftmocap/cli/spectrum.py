@@ -48,8 +48,10 @@ def command(
     """
     recordings = run.read_many(sources, own_points=own_points or graph == "markers")
     motions = recordings.motions
-    if by is not None and by not in recordings.table:
-        raise gm.MotionError(f"There is no column {by!r} to draw by, only {', '.join(recordings.table)}.")
+    if by is not None:
+        if (column := gm.io.find_column(recordings.table, by)) is None:
+            raise gm.MotionError(f"There is no column {by!r} to draw by, only {', '.join(recordings.table)}.")
+        by = column
     chosen = gm.spectral.marker_graph(motions[0]) if graph == "markers" else graph
     how: dict[str, Any] = {"signal": signal, "relative": relative, "cutoff_hz": cutoff_hz}
     spectra = gm.spectral.energy_spectra(motions, chosen, table=recordings.table, laplacian=laplacian, **how)

@@ -15,6 +15,7 @@ import pandas as pd
 
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike, result_kinds
+from gftmocap.io.copies import converted_copies, note_copies
 from gftmocap.io.kinect.offsets import has_positions_twin
 from gftmocap.io.kinect.states import has_joints_twin
 from gftmocap.io.manifests.columns import BARE_END, with_known_columns
@@ -58,14 +59,16 @@ class Recordings:
         return f"<p>{len(self.motions)} recordings</p>{self.table.to_html(max_rows=10)}{failures}"
 
 
-def find_recordings(sources: Sources) -> pd.DataFrame:
-    """List recordings without reading them: a row each, with its `path` and its manifest's columns.
+def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
+    """List recordings: a row each, with its `path` and its manifest's columns.
 
     A folder is searched to any depth, passing over skeletons, twins, manifests, hidden files, gftmocap's
-    results and whatever is no recording. A file that does not exist keeps its row, and fails when read.
+    results, converted copies of what is listed, and whatever is no recording. Files are read only to tell
+    whether they are such copies. A file that does not exist keeps its row, and fails when read.
 
     Args:
         sources: Files, folders or manifests, one or several; or a table such as this function gives.
+        **read_options: As for `read`.
     """
     if isinstance(sources, pd.DataFrame):
         sources = with_known_columns(sources)
@@ -73,7 +76,8 @@ def find_recordings(sources: Sources) -> pd.DataFrame:
             raise MotionError("A table of recordings needs a column named path, filled in every row.")
         return sources.reset_index(drop=True)
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(s) for s in sources]
-    tables, seen = [], set()
+    tables, seen, named = [], set(), set(map(str, paths))
+    searched: set[str] = set()
     for are_manifests, group in groupby(paths, lambda path: _kind(path) in _MANIFESTS):
         if are_manifests:
             tables += [manifest_table(path, allow_absent=True) for path in dict.fromkeys(group)]
@@ -83,8 +87,12 @@ def find_recordings(sources: Sources) -> pd.DataFrame:
             if (absolute := os.path.abspath(file)) not in seen:  # noqa: PTH100
                 seen.add(absolute)
                 files.append(str(file))
+        searched |= set(files) - named
         tables.append(pd.DataFrame({"path": pd.Series(files, dtype=str)}))
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"path": []})
+    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame({"path": []})
+    if searched and (copies := converted_copies(list(table["path"].unique()), searched, read_options)):
+        return table[~table["path"].isin(copies)].reset_index(drop=True)
+    return table
 
 
 def read_row(row: Row, **read_options: Any) -> Motion:
@@ -110,6 +118,8 @@ def read_many(sources: Sources, **read_options: Any) -> Recordings:
     if failed := len(recordings.failures):
         total = failed + len(recordings.motions)
         logging.getLogger(__name__).warning("%d of %d recordings could not be read.", failed, total)
+    if list(recordings.table) == ["path"]:
+        note_copies(recordings.motions)
     return recordings
 
 
@@ -121,7 +131,7 @@ def map_recordings(
     Returns:
         The results, and the `table` and `failures` of `Recordings`. A `MotionError` is a failure.
     """
-    table = find_recordings(sources)
+    table = find_recordings(sources, **read_options)
     used = ("path", *_READ_COLUMNS, "start_s", "end_s", BARE_END)
     rows = table[[column for column in used if column in table]].to_dict("records")
     files = [list(clips) for _, clips in groupby(rows, lambda row: _stated(row, ("path", *_READ_COLUMNS)))]

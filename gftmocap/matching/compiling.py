@@ -3,19 +3,36 @@
 import contextlib
 import functools
 import logging
+import pickle
 import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 # Kernels allocate nothing, so they need no reference counts, which would cost more than a short pair does.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 # numba watches only a kernel's own file. With this in its name, it sees changes to its subkernels too.
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 _kernels: list[Any] = []
+
+
+class _Cache(caching.FunctionCache):
+    """numba's cache, which is done without where it is damaged or the disk is full."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a cut-off or overwritten file can fail in any way as it is unpickled
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            super().save_overload(signature, compiled)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -27,7 +44,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     function.__qualname__ += f"_{_SOURCES:08x}"
     compiled = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)  # as enable_caching does with its own class
     _kernels.append(compiled)
     return compiled
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import io
+import logging
+import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -16,6 +19,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gftmocap.files import PathLike, atomic_path
+from gftmocap.plots.fonts import add_fonts
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,6 +44,7 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gftmocap",
 }
+_drawing: ContextVar[bool] = ContextVar("drawing")  # set while a styled function runs
 
 
 def styled(draw: Callable[P, T]) -> Callable[P, T]:
@@ -47,8 +52,16 @@ def styled(draw: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(draw)
     def in_style(*args: P.args, **kwargs: P.kwargs) -> T:
-        with mpl.rc_context(_STYLE):
-            return draw(*args, **kwargs)
+        token = _drawing.set(True)
+        try:
+            with mpl.rc_context(_STYLE):
+                drawing = draw(*args, **kwargs)
+                shown = getattr(drawing, "_fig", drawing)  # an animation's figure
+                if token.old_value is not True and isinstance(shown, Figure | Axes):
+                    add_fonts(_figure_of(shown))
+                return drawing
+        finally:
+            _drawing.reset(token)
 
     return in_style
 
@@ -79,15 +92,28 @@ def _figure_of(drawing: Any) -> Figure:
     return figure
 
 
+def _save(figure: Figure, target: Path | io.BytesIO, **how: Any) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # one note stands for all of these
+        figure.savefig(target, **how)
+
+
 @styled
 def save_figure(drawing: Figure | Axes, *paths: PathLike) -> None:
     """Write a figure, or the figure of some axes, as PNG, SVG or PDF by each path's ending, and close it."""
     figure = _figure_of(drawing)
     try:
+        # SVG holds text, which the viewer's own fonts draw.
+        if any(Path(path).suffix.lower() != ".svg" for path in paths) and (boxes := add_fonts(figure)):
+            logging.getLogger(__name__).warning(
+                "No installed font has the letters %s, so they are boxes in PNG and PDF figures. Install "
+                "one, such as Noto Sans CJK for Chinese, Japanese and Korean, or use the SVG figures.",
+                boxes[:20],
+            )
         for path in paths:
             undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(Path(path).suffix.lower())
             with atomic_path(path) as scratch:
-                figure.savefig(scratch, format=scratch.suffix[1:] or "png", metadata=undated)
+                _save(figure, scratch, format=scratch.suffix[1:] or "png", metadata=undated)
     finally:
         plt.close(figure)
 
@@ -96,6 +122,6 @@ def save_figure(drawing: Figure | Axes, *paths: PathLike) -> None:
 def svg_bytes(drawing: Figure | Axes) -> bytes:
     """A figure as SVG. The figure is closed, and can still be saved."""
     figure, buffer = _figure_of(drawing), io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None})
+    _save(figure, buffer, format="svg", metadata={"Date": None})
     plt.close(figure)
     return buffer.getvalue()

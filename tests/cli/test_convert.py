@@ -63,3 +63,26 @@ def test_refusals(cli, walk, arguments, message):
     run = cli("convert", walk, *arguments)
     assert run.status == 2
     assert message in run.err
+
+
+@pytest.mark.parametrize("where", [[], ["-o", "."], ["--to", "trc"], ["--to", "npz", "-o", "a"]])
+def test_a_converted_folder_counts_each_recording_once(cli, tmp_path, where):
+    originals = [Path("a", "walk.c3d"), Path("b", "walk.c3d"), Path("run.c3d")]
+    for index, path in enumerate(originals):
+        path.parent.mkdir(exist_ok=True)
+        write_c3d(path, {label: points[index:] for label, points in STORED.items()})
+    for _ in range(2):
+        assert len(cli("convert", ".", *where, "--json").json) == 3
+    run = cli("spectrum", ".", "--json")
+    assert sorted(Path(row["path"]) for row in run.json["summary"]) == originals
+    assert "Passed over copies" in run.err
+
+
+def test_converted_files_count_on_their_own_or_when_named_or_changed(cli, walk):
+    for kind in ("csv", "trc"):
+        cli("convert", walk, "--to", kind, "-o", "out")
+    assert len(gm.io.find_recordings("out")) == 1
+    named = cli("spectrum", walk, "out/walk é.csv", "--json")
+    assert (len(named.json["summary"]), "count again" in named.err) == (2, True)
+    gm.write(gm.read(walk).crop(0.5), "out/walk é.npz")
+    assert len(gm.io.find_recordings(".")) == 2

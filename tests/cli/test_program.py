@@ -8,9 +8,10 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
+import typer
 
 import gftmocap as gm
-from gftmocap.cli.app import COMMANDS
+from gftmocap.cli.app import COMMANDS, build_app, main
 from gftmocap.cli.output import as_json, library_notes
 
 
@@ -99,7 +100,7 @@ def test_bad_settings_are_refused(cli, walk, tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("error", "status", "message"),
     [
-        (OSError(errno.ENOSPC, "No space left on device"), 2, "No space"),
+        (OSError(errno.ENOSPC, "No space left on device"), 2, "spectrum.png: No space"),
         (KeyboardInterrupt(), 130, ""),
         (MemoryError(), 2, "memory"),
     ],
@@ -137,3 +138,38 @@ def test_jobs_use_other_processes_and_keep_the_order():
         results = gm.parallel.parallel_map(lambda x, power: (x**power, os.getpid()), range(9), 2)
     assert [value for value, _ in results] == [x**2 for x in range(9)]
     assert os.getpid() not in {pid for _, pid in results}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_repeated_option_that_takes_one_value_is_refused(cli, name):
+    command = typer.main.get_command(build_app([name]))
+    for word in name.split():
+        command = command.commands[word]
+    options = [p for p in command.params if p.param_type_name == "option" and not (p.multiple or p.is_flag)]
+    assert options
+    for option in options:
+        run = cli(*name.split(), option.opts[-1], "1", f"{option.opts[0]}=2")
+        assert (run.status, f"{option.opts[0]} takes one value" in run.err) == (2, True)
+
+
+def test_flags_and_options_for_several_values_may_repeat(cli, walk):
+    assert cli("spectrum", walk, "--json", "--json", "--figures", "svg", "--figures", "pdf").status == 0
+
+
+def test_wildcards_are_worked_out_on_windows(cli, tmp_path, monkeypatch, capsys):
+    for name in ("w[1]b.npz", "w[1]a.npz", "w1c.npz"):
+        gm.write(gm.synthetic.walk(duration_s=1), name)
+    cli("info", "w1c.npz")  # whatever is imported on the way must see the real platform
+    monkeypatch.setattr("sys.argv", ["gftmocap", "info", "w[1]*.npz"])
+    monkeypatch.setattr("sys.platform", "win32")
+    with pytest.raises(SystemExit):
+        main()
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()[1:]] == [
+        "w[1]a.npz",
+        "w[1]b.npz",
+    ]
+
+
+def test_a_column_is_found_as_it_was_typed(cli, walk, tmp_path):
+    (tmp_path / "m.csv").write_text(f"Path,Group\n{walk},a\n", "utf-8")
+    assert cli("spectrum", "m.csv", "--by", "Group").status == 0

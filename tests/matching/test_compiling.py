@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import gftmocap
+from gftmocap.matching.compiling import kernel
 
 SCRIPT = """
 import numpy as np
@@ -40,6 +41,25 @@ def test_a_read_only_install_compiles_once_and_again_when_any_source_changes(run
     with (tmp_path / "gftmocap/matching/lanes.py").open("a") as source:
         source.write("# a newer version\n")
     assert "Compiling" in run()
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_cut_off_cache_is_compiled_again_and_kept(tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+    def loaded():
+        def double(x):
+            return 2 * x
+
+        compiled = kernel(double)
+        assert compiled(4) == 8
+        return bool(compiled.stats.cache_hits)
+
+    assert not loaded()
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    for share in (0.5, 0):
+        file.write_bytes(file.read_bytes()[: int(share * file.stat().st_size)])
+        assert [loaded(), loaded()] == [False, True]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the cache folder there is not set by the environment")

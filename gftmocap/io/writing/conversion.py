@@ -36,7 +36,7 @@ def convert(
     """
     if not isinstance(sources, pd.DataFrame):
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    rows = find_recordings(sources).to_dict("records")
+    rows = find_recordings(sources, **read_options).to_dict("records")
     paths = [Path(row["path"]).resolve() for row in rows]
     targets = _targets(paths, Path(output), to)
     inputs = [*paths, *(sources if isinstance(sources, list) else ()), read_options.get("markers")]
