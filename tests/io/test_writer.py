@@ -54,6 +54,17 @@ def test_the_csv_of_an_ordinary_motion_is_a_plain_table(tmp_path):
     np.testing.assert_allclose(table["left_knee_y"], BODY.joint("left_knee")[:, 1], atol=1e-9)
 
 
+def test_a_trc_file_has_nan_in_its_gaps_as_opensim_needs_and_blanks_still_read(tmp_path):
+    positions = BODY.positions.copy()
+    positions[5:9, -1] = np.nan
+    path = gm.write(BODY.replace(positions=positions), tmp_path / "walk.trc")
+    rows = [line.split("\t") for line in path.read_text().splitlines()[6:]]
+    assert all(len(row) == 2 + 3 * len(BODY.joints) and all(row) for row in rows)
+    assert rows[5][-3:] == ["NaN"] * 3
+    path.write_text(path.read_text().replace("NaN", ""))
+    np.testing.assert_allclose(gm.read(path).positions, positions, atol=1e-9)
+
+
 def test_a_label_is_never_a_formula(tmp_path):
     path = gm.write(gm.Motion(np.ones((2, 1, 3)), ["=A1"], 30), tmp_path / "walk.csv")
     assert pd.read_csv(path).columns[1] == "'=A1_x"

@@ -72,7 +72,7 @@ def _write_csv(motion: Motion, file: TextIO) -> None:
     axes = [spreadsheet_safe(f"{joint}_{axis}") for joint in motion.joints for axis in "xyz"]
     csv.writer(file, lineterminator="\n").writerow(["time", *axes, *extras])
     table = np.column_stack([motion.times, motion.positions.reshape(motion.n_frames, -1), *extras.values()])
-    _write_rows(file, table, ["%.15g", *["%.9f"] * len(axes), *["%.15g"] * len(extras)], ",")
+    _write_rows(file, table, ["%.15g", *["%.9f"] * len(axes), *["%.15g"] * len(extras)], ",", gap="")
 
 
 def _write_trc(motion: Motion, file: TextIO) -> None:
@@ -104,14 +104,15 @@ def _write_trc(motion: Motion, file: TextIO) -> None:
     ]
     file.writelines("\t".join(line) + "\n" for line in lines)
     table = np.column_stack([np.arange(1, frames + 1), motion.times, motion.positions.reshape(frames, -1)])
-    _write_rows(file, table, ["%d", *["%.9f"] * (1 + 3 * markers)], "\t")
+    formats = ["%d", *["%.9f"] * (1 + 3 * markers)]
+    _write_rows(file, table, formats, "\t", gap="NaN")  # OpenSim refuses a row that ends in a blank
 
 
-def _write_rows(file: TextIO, table: Array, formats: list[str], delimiter: str) -> None:
+def _write_rows(file: TextIO, table: Array, formats: list[str], delimiter: str, *, gap: str) -> None:
     line = delimiter.join(formats) + "\n"
     for start in range(0, len(table), _ROWS_AT_ONCE):
         rows = table[start : start + _ROWS_AT_ONCE]
-        file.write((line * len(rows) % tuple(rows.ravel().tolist())).replace("nan", ""))
+        file.write((line * len(rows) % tuple(rows.ravel().tolist())).replace("nan", gap))
 
 
 def _would_change(motion: Motion, *, metres_per_unit: float | None, up: str | None) -> bool:
