@@ -1,4 +1,4 @@
-"""The figures in docs/validation/formats.md. Add agreement, sides, centres, corpus or damage for one part."""
+"""The figures in docs/validation/formats.md. Add the name of a part, such as centres, for that alone."""
 
 import resource
 import sys
@@ -15,6 +15,7 @@ import gftmocap as gm
 from gftmocap.io.body.assemble import to_motion
 from gftmocap.io.c3d import parse_c3d
 from gftmocap.io.capture import ReadOptions
+from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
 from gftmocap.io.markers.labels import landmark_of
 
 LEGS = [joint for joint in gm.skeleton.LOWER_BODY_JOINTS if joint != "pelvis"]
@@ -93,6 +94,30 @@ def centres() -> None:
         print(f"  {part} against {source}: {len(values)}, {np.median(values):.0f}, {max(values):.0f}")
 
 
+def misfits(motion):
+    """A recording's misfit as it is, shuffled, and with two joints exchanged; and its stream's delay."""
+    random, order = np.random.default_rng(motion.n_frames), np.arange(len(motion.joints))
+    exchanged, pair = order.copy(), random.choice(order, 2, replace=False)
+    exchanged[pair] = pair[::-1]
+    orders = (order, random.permutation(order), exchanged)
+    standard = motion.select(gm.skeleton.STANDARD_JOINTS)
+    starts = (body_fit(standard.positions[: n + 1], standard.joints) for n in range(motion.n_frames))
+    held = next((n for n, fit in enumerate(starts) if not fit.misfit_m > WORST_MISFIT_M), np.inf)
+    return [*(body_fit(motion.positions[:, columns], motion.joints).misfit_m for columns in orders), held]
+
+
+def orders() -> None:
+    folders = ("irds", "kimore", "msr_action3d", "nucla", "pathological_gait", "utkinect")
+    rows, _, failures = gm.io.map_recordings(misfits, [corpus() / name for name in folders], own_points=True)
+    *fits, held = np.transpose(rows)
+    print(f"{len(rows)} Kinect recordings read, {len(failures)} refused")
+    for name, misfit in zip(("as they are", "shuffled", "two joints exchanged"), fits, strict=True):
+        least, median, most = 100 * np.nanquantile(misfit, [0, 0.5, 1])
+        refused = np.sum(misfit > WORST_MISFIT_M)
+        print(f"  {name}: misfit {least:.1f} to {most:.1f} cm, median {median:.1f}; {refused} refused")
+    print(f"  As streams, {np.sum(held > 0)} are held back, by at most {held.max():g} frames")
+
+
 def whole_corpus() -> None:
     formats, _, failures = gm.io.map_recordings(lambda motion: motion.format, corpus())
     print(f"{len(formats)} of {len(formats) + len(failures)} recordings read: {dict(Counter(formats))}")
@@ -124,6 +149,7 @@ if __name__ == "__main__":
         "agreement": agreement,
         "sides": sides,
         "centres": centres,
+        "orders": orders,
         "corpus": whole_corpus,
         "damage": damage,
     }

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
 from gftmocap.io.kinect.sensor import SDK_JOINTS
 from gftmocap.io.kinect.states import BODY_WIDTH, check_states
 from gftmocap.io.markers.labels import squeeze
@@ -19,6 +21,9 @@ from gftmocap.motion import Array
 from gftmocap.skeleton import KINECT_V2_JOINTS, STANDARD_JOINTS
 
 _JOINTS_BY_WIDTH = {3 * len(STANDARD_JOINTS): STANDARD_JOINTS, **SDK_JOINTS, BODY_WIDTH: KINECT_V2_JOINTS}
+_MOST_FRAMES_HELD = 150
+
+Frame: TypeAlias = tuple[Array, float | None]
 
 
 @dataclass(frozen=True)
@@ -34,13 +39,12 @@ class _Layout:
     states: bool = False
 
 
-def read_frames(
-    lines: Iterable[str], name: str = "the frames"
-) -> tuple[tuple[str, ...], Iterator[tuple[Array, float | None]]]:
+def read_frames(lines: Iterable[str], name: str = "the frames") -> tuple[tuple[str, ...], Iterator[Frame]]:
     """The standard joints in a stream, and an iterator of its (positions, seconds or None). y must be up.
 
     The first line is a heading such as ``time,head_x,head_y,head_z,…``. Without one, a line holds x, y and z
-    of the 15 standard joints or of a Kinect's 20 or 25, after an optional time in seconds.
+    of the 15 standard joints or of a Kinect's 20 or 25, after an optional time in seconds. Such lines are
+    held back until they have made a body in that order, which a well tracked first frame does.
     """
     rows = ((number, line.strip("\ufeff\r\n")) for number, line in enumerate(lines, 1) if line.strip())
     if (first := next(rows, None)) is None:
@@ -51,7 +55,29 @@ def read_frames(
         layout = _headed(line, name)
         return tuple(layout.points), _frames(rows, layout, delimiter, name)
     layout = _bare(len(split_fields(line.rstrip(f"{delimiter or ''} "), delimiter)), name)
-    return tuple(layout.points), _frames(chain([first], rows), layout, delimiter, name)
+    frames = _frames(chain([first], rows), layout, delimiter, name)
+    return tuple(layout.points), _of_a_body(frames, layout, name)
+
+
+def _of_a_body(frames: Iterator[Frame], layout: _Layout, name: str) -> Iterator[Frame]:
+    """Other streams can have the same width, so no pose is given until the columns have made a body."""
+    held: list[Frame] = []
+    for frame in frames:
+        held.append(frame)
+        misfit_m = body_fit(np.array([positions for positions, _ in held]), STANDARD_JOINTS).misfit_m
+        if misfit_m <= WORST_MISFIT_M:
+            yield from chain(held, frames)
+            return
+        if np.isnan(misfit_m):  # nobody is in view yet
+            yield held.pop()
+        elif len(held) == _MOST_FRAMES_HELD:
+            break
+    if held:
+        order = "Kinect's joint order" if layout.kinect else f"the order {', '.join(STANDARD_JOINTS)}"
+        raise MotionError(
+            f"{name}: its {layout.width} columns do not make a body in {order}. "
+            "Start with a heading such as time,left_knee_x,left_knee_y,left_knee_z."
+        )
 
 
 def _headed(line: str, name: str) -> _Layout:
@@ -79,7 +105,7 @@ def _bare(width: int, name: str) -> _Layout:
 
 def _frames(
     rows: Iterable[tuple[int, str]], layout: _Layout, delimiter: str | None, name: str
-) -> Iterator[tuple[Array, float | None]]:
+) -> Iterator[Frame]:
     first_stamp, is_checked = None, layout.seconds_per_unit is not None
     for number, line in rows:
         fields = split_fields(line, delimiter)

@@ -15,6 +15,34 @@ MSR_ORDER = [
     ),
     "head",
 ]
+
+
+def _limb(side, parts):
+    return [f"{side}_{part}" for part in parts.split()]
+
+
+_ARM, _LEG = "shoulder elbow wrist", "hip knee ankle"
+OTHER_ORDERS = {
+    "OpenPose BODY_25": [
+        *("head", "neck", *_limb("right", _ARM), *_limb("left", _ARM), "pelvis"),
+        *(*_limb("right", _LEG), *_limb("left", _LEG), *["head"] * 4),
+        *(*_limb("left", "toe toe heel"), *_limb("right", "toe toe heel")),
+    ],
+    "OpenPose MPI": [
+        *("head", "neck", *_limb("right", _ARM), *_limb("left", _ARM)),
+        *(*_limb("right", _LEG), *_limb("left", _LEG), "pelvis"),
+    ],
+    "ends last": sorted(STANDARD_JOINTS, key=lambda joint: joint.endswith(("wrist", "ankle"))),
+    "MSR's rows side by side": MSR_ORDER,
+    "head first": [*KINECT_V1_JOINTS[3::-1], *KINECT_V1_JOINTS[4:]],
+    "legs first": [*KINECT_V1_JOINTS[:4], *KINECT_V1_JOINTS[12:], *KINECT_V1_JOINTS[4:12]],
+    "left first": sorted(KINECT_V1_JOINTS, key=lambda joint: ("_" in joint, joint.startswith("right"))),
+    **{
+        f"{len(joints)} shuffled, {seed}": np.random.default_rng(seed).permutation(joints).tolist()
+        for joints in (STANDARD_JOINTS, KINECT_V1_JOINTS, KINECT_V2_JOINTS)
+        for seed in range(3)
+    },
+}
 _SDK_NAMES = (
     "SpineBase SpineMid Neck Head ShoulderLeft ElbowLeft WristLeft HandLeft ShoulderRight ElbowRight "
     "WristRight HandRight HipLeft KneeLeft AnkleLeft FootLeft HipRight KneeRight AnkleRight FootRight "

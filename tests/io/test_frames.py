@@ -1,9 +1,12 @@
+import itertools
+
 import numpy as np
 import pytest
 
 import gftmocap as gm
 from gftmocap.io import read_frames
-from gftmocap.skeleton import STANDARD_JOINTS
+from gftmocap.skeleton import KINECT_V1_JOINTS, KINECT_V2_JOINTS, STANDARD_JOINTS
+from tests.io.layouts import OTHER_ORDERS, beside, body, rows, standard
 
 MOTION = gm.synthetic.exercise().crop(0, 0.2)
 
@@ -17,14 +20,34 @@ def test_a_written_table_streams_back(tmp_path):
     assert times == pytest.approx(MOTION.times)
 
 
-@pytest.mark.parametrize(
-    ("width", "head", "time"), [(45, 0, None), (46, 1, 0), (60, 9, None), (75, 9, None), (76, 10, 0)]
-)
+@pytest.mark.parametrize("joints", [STANDARD_JOINTS, KINECT_V1_JOINTS, KINECT_V2_JOINTS])
+@pytest.mark.parametrize("time", [None, 0.5])
 @pytest.mark.parametrize("separator", [",", " ", ";", "\t"])
-def test_bare_lines_are_known_by_their_width(width, head, time, separator):
-    line = separator.join(map(str, range(width))) + separator + "\r\n"
-    [(positions, seconds)] = read_frames(["\n", line])[1]
-    assert (positions[0].tolist(), seconds) == ([head, head + 1, head + 2], time)
+def test_bare_lines_are_known_by_their_width(joints, time, separator):
+    line = rows([[*[time] * (time is not None), *body(1, joints).ravel()]], separator, separator + "\r\n")
+    lines = iter(["\n", line, "never read"])
+    positions, seconds = next(read_frames(lines)[1])
+    assert (positions.tolist(), seconds) == (standard(body(1))[0].tolist(), time)
+    assert next(lines) == "never read"
+
+
+@pytest.mark.parametrize("order", OTHER_ORDERS)
+def test_a_stream_in_another_joint_order_gives_no_frame(order):
+    lines = rows(body(40, OTHER_ORDERS[order]).reshape(40, -1)).splitlines()
+    for stream in (lines, itertools.cycle(lines)):
+        with pytest.raises(gm.MotionError, match="do not make a body"):
+            next(read_frames(stream)[1])
+
+
+def test_a_stream_that_starts_empty_and_then_badly_tracked_loses_no_frame():
+    points = body(30)
+    points[:3] = 0
+    points[3:8] = points[3:8, ::-1]
+    given = np.array(
+        [positions for positions, _ in read_frames(rows(points.reshape(30, -1)).splitlines())[1]]
+    )
+    assert np.isnan(given[:3]).all()
+    assert given[3:] == pytest.approx(standard(points[3:]))
 
 
 def test_a_frame_comes_before_the_next_line_is_asked_for():
@@ -65,9 +88,8 @@ def test_a_headings_units_are_honoured_and_a_later_pause_is_no_fault():
 
 
 def test_a_joint_that_the_kinect_has_lost_is_a_gap():
-    row = np.full((25, 4), 2.0)
-    row[0, :3] = 0.1, 0.2, 0.3
+    row = beside(body(1), 2.0).reshape(25, 4)
     row[3, :3] = row[20, 3] = 0  # the head at the origin, and the neck not tracked
     [(positions, _)] = read_frames([",".join(map(str, row.ravel()))])[1]
     assert np.isnan(positions).all(axis=1).tolist() == [True, True] + [False] * 13
-    assert positions[2].tolist() == [0.1, 0.2, 0.3]
+    assert positions[2].tolist() == row[0, :3].tolist()

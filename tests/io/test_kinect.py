@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 import gftmocap as gm
 from gftmocap.skeleton import KINECT_V1_JOINTS, KINECT_V2_JOINTS
 from tests.io.layouts import (
+    OTHER_ORDERS,
     beside,
     body,
     kinect_texts,
@@ -64,6 +65,21 @@ def test_a_table_in_millimetres_is_read_in_metres(tmp_path):
     motion = read(tmp_path, rows(FLAT * 1000))
     assert_allclose(motion.positions[:, :15], standard(BODY))
     assert any("mm was assumed" in note for note in motion.assumptions)
+
+
+@pytest.mark.parametrize("order", OTHER_ORDERS)
+@pytest.mark.parametrize("counted", [False, True])
+def test_a_table_in_another_joint_order_is_refused(tmp_path, order, counted):
+    table = np.column_stack([np.arange(12), body(12, OTHER_ORDERS[order]).reshape(12, -1)])
+    table[:, 16:19] = np.nan  # a joint that is never seen does not stop the check
+    with pytest.raises(gm.MotionError, match=r"(do not make a body|no known layout).*Give .* a header"):
+        read(tmp_path, rows(table if counted else table[:, 1:]))
+
+
+def test_a_body_that_is_badly_tracked_in_most_frames_is_read(tmp_path):
+    points = BODY.copy()
+    points[4:] += np.random.default_rng(0).normal(0, 0.3, points[4:].shape).round(5)
+    assert_allclose(read(tmp_path, rows(points.reshape(12, -1))).joint("pelvis"), points[:, 0], atol=1e-9)
 
 
 def test_lost_tracking_is_a_gap_and_never_a_position(tmp_path):

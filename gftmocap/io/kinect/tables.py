@@ -12,6 +12,7 @@ from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.kinect import offsets
 from gftmocap.io.kinect.named import SIDES_NOTE
+from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
 from gftmocap.io.kinect.rows import find_rows
 from gftmocap.io.kinect.sensor import SDK_JOINTS, SENSOR_RATE, sensor_capture
 from gftmocap.io.kinect.states import BODY_WIDTH, parse_states
@@ -24,7 +25,6 @@ FRAME_NUMBERS_PER_SECOND = 60.0
 _MSR_ROWS = [6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18]
 """For each joint in SDK order, its row within a frame."""
 _INTELLIREHAB_NAME = re.compile(r"\d{3}_\d+_\d_\d+_\d_[A-Za-z]")
-_LIMB_BONES = [(4, 5), (5, 6), (8, 9), (9, 10), (12, 13), (13, 14), (16, 17), (17, 18)]
 
 
 def parse_kinect_table(text: str, path: Path, options: ReadOptions) -> Capture:
@@ -44,21 +44,13 @@ def parse_kinect_table(text: str, path: Path, options: ReadOptions) -> Capture:
 
 def _checked(capture: Capture) -> Capture:
     """Other tables can have a Kinect table's width, so see that the columns make a body, and in metres."""
-    first, second = np.transpose(_LIMB_BONES)
-    seen = np.flatnonzero(~np.isnan(capture.points[:, [*first, *second], 0]).any(axis=1))
-    if not len(seen):
-        return capture
-    sample = capture.points[seen[:: len(seen) // 16 + 1]]
-    with np.errstate(all="ignore"):
-        bone = np.linalg.norm(sample[:, first] - sample[:, second], axis=2).mean(axis=1)
-        apart = np.linalg.norm(sample[:, first, None] - sample[:, None, second], axis=3).mean(axis=(1, 2))
-        linked = np.mean(bone < 0.8 * apart)
-    if linked < 0.5:
+    misfit_m, size = body_fit(capture.points, capture.labels)
+    if misfit_m > WORST_MISFIT_M:
         raise MotionError(
             f"{capture.name}: has the width of a {capture.format}, but its columns do not make a body in "
             "Kinect's joint order. Give it a header with names such as time, left_knee_x and left_knee_y."
         )
-    in_metres = 0.1 < np.sort(bone)[len(bone) // 2] < 0.7
+    in_metres = np.isnan(size) or 0.3 < size < 2.1
     return capture if in_metres else replace(capture, metres_per_unit=None, certain=False)
 
 
