@@ -161,6 +161,12 @@ def test_a_cmu_trial_is_read_at_the_rate_that_cmu_lists(corpus, tmp_path, trial,
     assert gm.read(path, skeleton=source / "02.asf", rate=100).rate == 100
 
 
+def test_a_renamed_cmu_trial_is_known_by_its_skeletons_number(corpus, tmp_path):
+    source = corpus / "cmu/crossformat/02_01"
+    shutil.copyfile(source / "02.asf", tmp_path / "60.asf")
+    assert gm.read(shutil.copyfile(source / "02_01.amc", tmp_path / "salsa.amc")).rate == 60
+
+
 def test_a_name_like_cmus_does_not_set_another_writers_rate(corpus, tmp_path):
     source = corpus / "acclaim/endorphin"
     path = shutil.copyfile(source / "walking.amc", tmp_path / "79_01.amc")

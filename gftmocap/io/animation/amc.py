@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.io.animation import cmu
 from gftmocap.io.animation.asf import Skeleton, find_skeleton, read_skeleton
 from gftmocap.io.animation.rigs import pose
 from gftmocap.io.capture import Capture, ReadOptions
@@ -18,9 +19,6 @@ from gftmocap.io.text import parse_numbers
 from gftmocap.io.timing import on_even_clock
 from gftmocap.motion import Array
 
-_USUAL_RATE, _CMU_HALF_RATE = 120.0, 60.0
-# The trials that CMU's index lists at that rate.
-_CMU_HALF_RATE_TRIAL = re.compile(r"(?:(?:33|34|42|60|61|62|74|75|77|79|80|87|88|89)_\d\d|136_19)(?!\d)")
 _FRAME_NUMBER = re.compile(r"^[ \t]*+\d{1,9}[ \t]*+$", re.MULTILINE)
 _BONE = re.compile(r"\s*\S*\s?")
 _RATE = re.compile(r"^[ \t]*:SAMPLES-PER-SECOND[ \t]+(\d{1,5}(?:\.\d{1,15})?)", re.MULTILINE | re.IGNORECASE)
@@ -55,7 +53,7 @@ def parse_amc(text: str, path: Path, options: ReadOptions) -> Capture:
     rate = options.rate or (float(stated[1]) if stated else 0)
     assumptions: tuple[str, ...] = ()
     if not rate:
-        rate, note = _assumed_rate(path, skeleton)
+        rate, note = _assumed_rate(path, skeleton_path, skeleton)
         assumptions = (note,)
     points, labels, joints = pose(skeleton.links, skeleton.joints, channels, name, options)
     if (np.diff(numbers) != 1).any():
@@ -75,13 +73,10 @@ def parse_amc(text: str, path: Path, options: ReadOptions) -> Capture:
     )
 
 
-def _assumed_rate(path: Path, skeleton: Skeleton) -> tuple[float, str]:
-    if skeleton.from_vicon and _CMU_HALF_RATE_TRIAL.match(path.stem):
-        return (
-            _CMU_HALF_RATE,
-            f"The file states no rate; {_CMU_HALF_RATE:g} Hz, as CMU lists it, was assumed.",
-        )
-    return _USUAL_RATE, f"The file states no rate; {_USUAL_RATE:g} Hz was assumed."
+def _assumed_rate(path: Path, skeleton_path: Path, skeleton: Skeleton) -> tuple[float, str]:
+    if skeleton.from_vicon and cmu.listed_rate(path.stem, skeleton_path.stem) == cmu.HALF_RATE:
+        return cmu.HALF_RATE, f"The file states no rate; {cmu.HALF_RATE:g} Hz, as CMU lists it, was assumed."
+    return cmu.USUAL_RATE, f"The file states no rate; {cmu.USUAL_RATE:g} Hz was assumed."
 
 
 def _tidy_frames(body: str, bones: dict[str, range], name: str) -> Array | None:

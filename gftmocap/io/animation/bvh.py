@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from gftmocap.errors import MotionError
+from gftmocap.io.animation import cmu
 from gftmocap.io.animation.kinematics import ORIGIN, Link, ancestors
 from gftmocap.io.animation.rigs import find_joints, pose
 from gftmocap.io.capture import Capture, ReadOptions
@@ -41,6 +42,10 @@ def parse_bvh(text: str, path: Path, options: ReadOptions) -> Capture:
     links = _one_person(links, options.person, name)
     found = find_joints(links, named_by_far_end=False)
     _, thigh_y, thigh_z = links[found.get("left_knee", 0)].offset
+    rate = options.rate or _rate(motion[2], name)
+    if options.rate is None and rate == cmu.USUAL_RATE and cmu.is_conversion(links, found):
+        rate, notes = _cmu_rate(path)
+        assumptions += notes
     links = _with_shifts_resolved(links, channels)
     points, labels, joints = pose(links, found, channels, name, options)
     return Capture(
@@ -48,7 +53,7 @@ def parse_bvh(text: str, path: Path, options: ReadOptions) -> Capture:
         format="BVH",
         points=points,
         labels=labels,
-        rate=options.rate or _rate(motion[2], name),
+        rate=rate,
         joints=joints,
         up=None if thigh_z < -abs(thigh_y) else "+y",  # Blender builds its skeletons along z
         assumptions=assumptions,
@@ -65,6 +70,16 @@ def _rate(frame_time: str, name: str) -> float:
         if whole and digits > 2 and abs(1 / whole - seconds) < min(10.0**-digits, 0.011 * seconds):
             return float(whole)
     return 1 / seconds
+
+
+def _cmu_rate(path: Path) -> tuple[float, tuple[str, ...]]:
+    """The rate of a conversion from CMU's database, which states the usual one for every trial."""
+    fault = f"CMU's BVH files all state {cmu.USUAL_RATE:g} Hz"
+    if (listed := cmu.listed_rate(path.stem)) is None:
+        advice = f"If CMU lists it at {cmu.HALF_RATE:g} Hz, restore its name, such as 79_01, or give --rate."
+        return cmu.USUAL_RATE, (f"{fault}, and this one's name shows no trial. {advice}",)
+    note = f"{fault}; {listed:g} Hz, as CMU lists this trial, was assumed."
+    return listed, () if listed == cmu.USUAL_RATE else (note,)
 
 
 def _hierarchy(text: str, name: str) -> tuple[list[Link], int]:
