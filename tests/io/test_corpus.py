@@ -85,6 +85,26 @@ def test_every_recording_is_a_human_the_right_way_round_or_is_refused_for_a_true
     assert (bodies.loc[walks, "speed_ahead"] > 0).all()
 
 
+def test_plug_in_gaits_bone_points_give_its_own_centres_on_both_sides(corpus):
+    motion = gm.read(corpus / "exports/built/pig_bone_points.csv")
+    assert [motion.joint_sources[joint] for joint in LEGS] == ["LFEP", "LFEO", "LTIO", "RFEP", "RFEO", "RTIO"]
+
+
+def test_a_centre_that_lies_at_the_wrong_joint_gives_way_with_a_note(corpus):
+    motion = gm.read(corpus / "c3d/opensim/jogging_pig.c3d")  # its LHUP is 3 cm from the elbow
+    assert motion.joint_sources["left_shoulder"].endswith("below LSHO")
+    assert any(note.startswith("LHUP was not taken") for note in motion.assumptions)
+
+
+def test_openposes_order_is_refused_and_the_worst_tracked_kinect_clips_are_read(corpus):
+    with pytest.raises(gm.MotionError, match="do not make a body in Kinect's joint order"):
+        gm.read(corpus / "exports/built/openpose_body25_bare.csv")
+    clips = sorted(corpus.glob("nucla/a0[89]_s04_*.csv"))
+    assert corpus / "nucla/a08_s04_e04_v01.csv" in clips
+    for clip in clips:
+        assert len(list(gm.io.read_frames(clip.read_text().splitlines())[1])) == gm.read(clip).n_frames
+
+
 def test_amc_agrees_with_another_program_to_a_hundredth_of_a_millimetre(corpus):
     folder = corpus / "cmu/crossformat/02_01"
     ours = gm.read(folder / "02_01.amc").select(["left_knee", "left_toe", "right_knee", "right_toe"])

@@ -1,10 +1,13 @@
+import re
+
 import numpy as np
 import pytest
 
 import gftmocap as gm
 from gftmocap.io.body.assemble import to_motion
+from gftmocap.io.c3d.parameters import Parameters
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.markers.labels import landmark_of, tables
+from gftmocap.io.markers.labels import landmark_of, match_labels, tables
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 from tests.io.laboratory import error, skin_markers, walker
 
@@ -45,7 +48,7 @@ def with_gap(path, frames):
         "left_waist_front": "LFWT WaistLFront",
         "right_knee": "right_knee RKnee KneeRight KNEE_RIGHT knee_r KNEER",
         "sacrum": "SACR V.Sacral VSAC pSacrum",
-        None: "HEEL MALL LTHI LKneeAngles *12 C7 LTIB RBAK LA",
+        None: "HEEL MALL LTHI LKneeAngles *12 C7 LTIB RBAK LA LFEL RFEL LWRISTR",
     }.items(),
 )
 def test_labels(landmark, labels):
@@ -90,8 +93,81 @@ def test_own_centres_come_first_then_midpoints():
     centres = {f"{side[0].upper()}KJC": BODY.joint(f"{side}_knee") + 0.001 for side in ("left", "right")}
     assert joints_from(MEDIAL).joint_sources["left_knee"] == "midpoint of LKNE, LKNM"
     assert joints_from(MEDIAL | centres).joint_sources["left_knee"] == "LKJC"
-    astray = {label: path + 0.5 for label, path in centres.items()}
-    assert joints_from(MEDIAL | astray).joint_sources["left_knee"] == "midpoint of LKNE, LKNM"
+
+
+KNEES = {"LKJC": BODY.joint("left_knee"), "RKJC": BODY.joint("right_knee")}
+SIDEWAYS = 1.5 * (BODY.joint("left_hip") - BODY.joint("right_hip"))
+
+
+@pytest.mark.parametrize(
+    ("points", "joint", "source", "note"),
+    [
+        (MARKERS | KNEES | {"LKNE": KNEES["LKJC"] + SIDEWAYS}, "left_knee", "LKJC", "LKNE was not taken"),
+        (MARKERS | KNEES | {"LKNE": MARKERS["LANK"]}, "left_knee", "LKJC", "LKNE was not taken"),
+        (MEDIAL | {k: path + 0.5 for k, path in KNEES.items()}, "left_knee", "LKNM", "LKJC was not taken"),
+        (MARKERS | {"LHUP": BODY.joint("left_elbow")}, "left_shoulder", "below LSHO", "LHUP was not taken"),
+        (MEDIAL | {"LMED": MARKERS["LKNE"]}, "left_ankle", "inside LANK", "LMED was not taken"),
+        (MARKERS | without(KNEES, "RKJC"), "left_knee", "inside LKNE", "own centres LKJC, which"),
+        (
+            MARKERS | {label: with_gap(path, slice(30)) for label, path in KNEES.items()},
+            "left_knee",
+            "inside LKNE",
+            'own centres LKJC, RKJC, .* left_knee_centre = "LKJC"',
+        ),
+    ],
+)
+def test_no_centre_or_marker_is_overruled_in_silence(points, joint, source, note):
+    motion = joints_from(points)
+    assert motion.joint_sources[joint].endswith(source)
+    assert error(motion, BODY, [joint]) < 0.02
+    assert re.search(note, motion.assumptions[0])
+
+
+def test_a_centre_that_was_overruled_is_kept_once_it_is_named():
+    motion = joints_from(MARKERS | without(KNEES, "RKJC"), markers={"left_knee_centre": "LKJC"})
+    assert (motion.joint_sources["left_knee"], motion.assumptions) == ("LKJC", ())
+
+
+def meanings(*labels):
+    """Each label's rank and landmark in a file that has these labels."""
+    found = {match.column: (match.rank, match.landmark) for match in match_labels(labels, ReadOptions())}
+    return [found.get(column) for column in range(len(labels))]
+
+
+def assert_mirrored(left, right):
+    on_left, on_right = meanings(left, right)
+    if on_left or on_right:
+        assert on_left, left
+        assert on_left[1].startswith("left_"), left
+        assert on_right == (on_left[0], on_left[1].replace("left_", "right_")), right
+
+
+@pytest.mark.parametrize("form", ["{S}{A}", "{S}_{A}", "{s}.{a}", "{Side}{T}", "{A}_{S}", "{T}{S}", "{A}{S}"])
+def test_every_alias_resolves_alike_on_both_sides(form):
+    for landmark, aliases in tables()["sided"].items():
+        for alias in aliases.split():
+            if len(alias) < 3 and form == "{A}{S}":  # too short to tell a last letter from
+                continue
+            spelled = {"a": alias, "A": alias.upper(), "T": alias.title()}
+            pair = [form.format(s=s[0].lower(), S=s[0], Side=s, **spelled) for s in ("Left", "Right")]
+            assert_mirrored(*pair)
+            assert meanings(*pair)[0][1] == f"left_{landmark}", pair
+
+
+def test_what_follows_a_first_letter_for_the_side_never_changes_the_side():
+    aliases = " ".join([*tables()["sided"].values(), *tables()["midline"].values()]).upper().split()
+    for stem in {*aliases, *(alias[1:] for alias in aliases)}:
+        for ending in ("", "L", "R"):
+            assert_mirrored(f"L{stem}{ending}", f"R{stem}{ending}")
+
+
+def test_the_labels_of_real_files_resolve_alike_on_both_sides(corpus):
+    heads = (path.read_bytes() for path in corpus.glob("c3d/*/*.c3d"))
+    labels = {label for head in heads for label in Parameters(head, "").texts("POINT:LABELS")}
+    stems = {label[1:] for whole in labels if (label := whole.rpartition(":")[2]).startswith(("L", "R"))}
+    assert len(stems) > 300
+    for stem in stems:
+        assert_mirrored(f"L{stem}", f"R{stem}")
 
 
 def test_calibration_markers_that_were_taken_off_are_not_used():

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from gftmocap.io.markers.disputes import undisputed
 from gftmocap.io.markers.labels import tables
 from gftmocap.io.markers.landmarks import ENOUGH, Landmarks, Point, best_seen, derived, midpoint
 from gftmocap.io.vectors import across, cross, distance, length, quantile, unit
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
+from gftmocap.wording import listed
 
 Recipe: TypeAlias = str | list[str]
 BySide: TypeAlias = dict[str, Point]
@@ -20,7 +22,6 @@ BySide: TypeAlias = dict[str, Point]
 _LEFTWARD = {"left": 1.0, "right": -1.0}
 _MARKER_RADIUS_M = 0.007
 _WAISTBAND_HEIGHT = 0.15  # above the iliac spines, as a share of the pelvis's width
-_WIDEST_JOINT_M = 0.2
 _PELVIS_BACKS = (
     ("left_psis", "right_psis"),
     ("left_waist_back", "right_waist_back"),
@@ -35,9 +36,16 @@ _HINGES = {  # the limb's three joints, its sense of bending, and the offset as 
 }
 
 
-def joint_centres(landmarks: Landmarks) -> Landmarks:
+class Centres(NamedTuple):
+    """Joints, and notes on the landmarks that were passed over."""
+
+    joints: Landmarks
+    notes: list[str]
+
+
+def joint_centres(landmarks: Landmarks) -> Centres:
     """Every joint that the landmarks support. One recipe serves a joint throughout, so it never jumps."""
-    known = dict(landmarks)
+    known, notes = undisputed(landmarks)
     joints: Landmarks = {name: landmarks[name] for name in ("pelvis", "neck") if name in landmarks}
     custom = any(point.custom for point in landmarks.values())
     for part, recipes in tables()["joints"].items():
@@ -46,7 +54,24 @@ def joint_centres(landmarks: Landmarks) -> Landmarks:
     for joint, part in (("pelvis", "hip"), ("neck", "shoulder")):
         if joint not in joints and (middle := _mean(joints, f"left_{part}", f"right_{part}")):
             joints[joint] = Point(middle.path, f"midpoint of the {part} centres")
-    return joints
+    return Centres(joints, notes + _overruled(known, joints))
+
+
+def _overruled(known: Landmarks, joints: Landmarks) -> list[str]:
+    """A note on the file's own centres that estimates replace."""
+    unused = {
+        name: known[name].source
+        for joint, made in joints.items()
+        if known.get(name := f"{joint}_centre", made) is not made and not made.custom
+    }
+    if not unused:
+        return []
+    name, label = next(iter(unused.items()))
+    return [
+        f"Estimates replace the file's own centres {listed(unused.values(), len(unused))}, which are "
+        f"missing too often or on one side. To keep one, name it with --markers FILE, as in "
+        f'{name} = "{label}".'
+    ]
 
 
 def _by_best_recipe(known: Landmarks, part: str, recipes: list[Recipe], custom: bool) -> BySide:
@@ -74,16 +99,7 @@ def _by_best_recipe(known: Landmarks, part: str, recipes: list[Recipe], custom: 
 def _means(known: Landmarks, part: str, sides: tuple[str, ...], landmarks: list[str]) -> BySide:
     begun = [side for side in sides if _name(side, landmarks[0]) in known]
     made = {side: _mean(known, *[_name(side, landmark) for landmark in landmarks]) for side in begun}
-    return {side: p for side, p in made.items() if p and not _is_astray(known, side, part, landmarks[-1])}
-
-
-def _is_astray(known: Landmarks, side: str, part: str, landmark: str) -> bool:
-    """Whether a centre or a medial marker is too far from its joint: its label means something else here."""
-    point = known[_name(side, landmark)]
-    if point.custom or not landmark.endswith(("centre", "medial")):
-        return False
-    marker = _first(known, f"{side}_{part}_lateral", f"{side}_asis" if part == "hip" else "")
-    return marker is not None and distance(point.path, marker.path) > _WIDEST_JOINT_M
+    return {side: point for side, point in made.items() if point}
 
 
 def _name(side: str, part: str) -> str:

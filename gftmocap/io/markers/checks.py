@@ -10,6 +10,8 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
+from gftmocap.io.markers.centres import Centres
+from gftmocap.io.markers.disputes import LONGEST_SEGMENT_M
 from gftmocap.io.markers.labels import absent_labels
 from gftmocap.io.markers.landmarks import Landmarks
 from gftmocap.io.vectors import distance
@@ -18,7 +20,7 @@ from gftmocap.wording import listed
 
 _LEGS = [[f"{side}_{part}" for part in ("hip", "knee", "ankle")] for side in SIDES]
 _ARMS = [[f"{side}_{part}" for part in ("shoulder", "elbow", "wrist")] for side in SIDES]
-_LEG_SEGMENT_M = (0.05, 0.7)
+_LEG_SEGMENT_M = (0.05, LONGEST_SEGMENT_M)
 _REACH_M = {  # the farthest that a joint can be from the one that it hangs on
     "elbow": ("shoulder", 0.55),
     "wrist": ("elbow", 0.55),
@@ -30,13 +32,13 @@ _SHOWN = 12
 
 
 def checked_joints(
-    capture: Capture, options: ReadOptions, landmarks: Landmarks, joints: Landmarks
+    capture: Capture, options: ReadOptions, landmarks: Landmarks, centres: Centres
 ) -> tuple[Landmarks, list[str]]:
     """The joints that are where they can be, and notes on the others.
 
     A body with a hole in a leg, with a leg that is not human, or with no whole limb is refused.
     """
-    joints, notes = dict(joints), []
+    joints, notes = dict(centres.joints), list(centres.notes)
     if absent := absent_labels(capture.labels, options):
         notes.append(f"The file has no {_some(absent)}, named with --markers.")
     whole = [limb for limb in _LEGS + _ARMS if all(joint in joints for joint in limb)]

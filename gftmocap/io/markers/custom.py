@@ -1,4 +1,4 @@
-"""A laboratory's own labels, from `--markers FILE` or a mapping."""
+"""A laboratory's own labels for landmarks and events, from `--markers FILE` or a mapping."""
 
 from __future__ import annotations
 
@@ -6,10 +6,17 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gftmocap.errors import MotionError
 from gftmocap.io.text import find_delimiter, read_text, split_fields
+from gftmocap.motion import EVENT_KINDS
+from gftmocap.skeleton import SIDES
+
+EVENT_NAMES = {side + kind: (side, kind) for side in SIDES for kind in EVENT_KINDS}
+"""The side and kind of `left_strike` and its like, by their letters."""
+
+Markers: TypeAlias = str | os.PathLike[str] | Mapping[str, str] | None
 
 _HEADINGS = re.compile(r"(?:(?:our|own|my|file|lab)?[ _]?(?:joint|landmark|label|marker|name)s?[ _]?)+", re.I)
 _IGNORED = re.compile(r"(?:^|\s)#.*|^\s*\[[^\]]*\]\s*$|^sep=.$")  # comments, TOML tables, Excel's first line
@@ -26,7 +33,24 @@ class Naming(NamedTuple):
     where: str
 
 
-def namings(markers: str | os.PathLike[str] | Mapping[str, str] | None) -> list[Naming]:
+def namings(markers: Markers) -> list[Naming]:
+    """The user's names for landmarks and joints."""
+    return [naming for naming in _pairs(markers) if _as_event(naming) is None]
+
+
+def event_namings(markers: Markers) -> list[Naming]:
+    """The user's names for events, each as a key of `EVENT_NAMES` and then the label."""
+    return list(filter(None, map(_as_event, _pairs(markers))))
+
+
+def _as_event(naming: Naming) -> Naming | None:
+    for event, label in (naming[:2], naming[1::-1]):
+        if (key := re.sub(r"[\W_]|foot", "", event.casefold())) in EVENT_NAMES:
+            return Naming(key, label, naming.where)
+    return None
+
+
+def _pairs(markers: Markers) -> list[Naming]:
     """What the user's mapping or file says.
 
     A file has a landmark and its labels on each line: `left_knee = "GEN_G"`, or a spreadsheet's row.

@@ -16,6 +16,7 @@ from gftmocap.io.markers.custom import namings
 from gftmocap.skeleton import SIDES
 
 _SIDE_NAMES = {mark: side for side in SIDES for mark in (side, side[0] + "t", side[0] + "x", side[0])}
+_LETTERS, _MIRROR = ("l", "r"), str.maketrans("lLrR", "rRlL")
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]")
 _DECORATION = re.compile(r"(?i:^v_|_study$|(?<=jc)[_ ].*)|^p(?=[A-Z])")  # Cortex; OpenCap; CGM2; Xsens
 _COMPOSED, _DECORATED = 50, 100  # ranks behind the listed aliases
@@ -45,7 +46,7 @@ def squeeze(label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def landmark_of(label: str) -> tuple[int, str] | None:
-    """The rank and the landmark of a label, if it is a known one."""
+    """The rank and the landmark of a label, if it is a known one whatever the labels beside it."""
     for penalty, text in ((0, label), (_DECORATED, _DECORATION.sub("", label))):
         key = squeeze(text)
         if found := _aliases("midline").get(key):
@@ -65,7 +66,7 @@ def match_labels(labels: Sequence[str], options: ReadOptions) -> list[Match]:
         if all(key in present for key, landmark in members.items() if landmark):
             named |= {key: (0, landmark) if landmark else None for key, landmark in members.items()}
     named |= {squeeze(own): (CUSTOM, landmark) for own, landmark in _custom(options, present).items()}
-    meanings = map(named.get, keys, map(landmark_of, labels))
+    meanings = map(named.get, keys, (_among(label, present) for label in labels))
     return sorted(Match(meaning[0], i, meaning[1]) for i, meaning in enumerate(meanings) if meaning)
 
 
@@ -80,6 +81,24 @@ def absent_labels(labels: Sequence[str], options: ReadOptions) -> list[str]:
     return [label for label in _custom(options, present) if squeeze(label) not in present]
 
 
+def _among(label: str, present: set[str]) -> tuple[int, str] | None:
+    """A label's landmark in a file, where a twin shows which of its letters is the side.
+
+    LFEL is the left FEL beside RFEL, and the left LFE beside LFER. RHEA is the rear of the head, but not
+    beside LHEA.
+    """
+    key, meaning = squeeze(label), landmark_of(label)
+    if key.startswith(_LETTERS) and key[0].translate(_MIRROR) + key[1:] in present:
+        twin = landmark_of(re.sub("[lLrR]", lambda letter: letter[0].translate(_MIRROR), label, count=1))
+        sides = {found[1].partition("_")[0] for found in (meaning, twin) if found}
+        return meaning if sides == set(SIDES) else None
+    stem = key[:-1]
+    if {stem + "l", stem + "r"} <= present and key.endswith(_LETTERS) and len(stem) > 2:
+        found = _aliases("sided").get(stem)
+        return (found[0], f"{_SIDE_NAMES[key[-1]]}_{found[1]}") if found else meaning
+    return meaning
+
+
 def _custom(options: ReadOptions, present: set[str]) -> dict[str, str]:
     """The landmark for each of the user's labels."""
     named: dict[str, str] = {}
@@ -92,7 +111,8 @@ def _custom(options: ReadOptions, present: set[str]) -> dict[str, str]:
         if not readings:
             raise MotionError(
                 f"{where}: neither {first!r} nor {second!r} is a landmark. "
-                "Use names such as left_asis, left_knee, left_knee_medial or left_knee_centre."
+                "Use names such as left_asis, left_knee, left_knee_medial or left_knee_centre, "
+                "or for events left_strike and left_off."
             )
         label, landmark = max(readings, key=lambda reading: squeeze(reading[0]) in present)
         if named.setdefault(label, landmark) != landmark:
@@ -115,8 +135,9 @@ def _sides(text: str, key: str) -> Iterator[tuple[str, str]]:
         if key.startswith(mark) and (len(mark) != 2 or len(key) > 4):  # LTRO is not lt + ro
             yield side, key[len(mark) :]
     for mark, side in _SIDE_NAMES.items():
-        # Nor is HEEL hee + l.
-        if key.endswith(mark) and len(key) - len(mark) > 2 and key not in _aliases("sided"):
+        # Nor is HEEL hee + l, or LFEL lfe + l.
+        in_doubt = key in _aliases("sided") or (len(mark) == 1 and key.startswith(_LETTERS))
+        if key.endswith(mark) and len(key) - len(mark) > 2 and not in_doubt:
             yield side, key[: -len(mark)]
 
 
