@@ -41,7 +41,8 @@ def read_samples(path: Path, parameters: Parameters, layout: Layout, columns: Se
             piece = points[start : start + step]
             rows = np.frombuffer(file.read(len(piece) * layout.row_bytes), parameters.order + word_type)
             data = rows.reshape(len(piece), -1).take(words, axis=1).astype("<" + word_type, copy=False)
-            decoded = _decode(_header(processor, len(piece), len(columns), layout.scale) + data.tobytes())
+            header = _header(processor, len(piece), len(columns), layout.scale)
+            decoded = _decode(header + data.tobytes(), path)
             if decoded.shape[1:] != (len(columns), len(piece)):
                 raise MotionError(f"{path}: ezc3d did not decode all of its frames. Export it again.")
             reach = np.abs(decoded[:3]).sum(axis=0)
@@ -51,9 +52,32 @@ def read_samples(path: Path, parameters: Parameters, layout: Layout, columns: Se
     return points
 
 
-def _decode(content: bytes) -> Array:
-    """The points of a C3D file as (4, points, frames). ezc3d reads only from disk."""
-    handle, copy = tempfile.mkstemp(prefix="gftmocap-", suffix=".c3d")
+def _decode(content: bytes, source: Path) -> Array:
+    """The points of a C3D file as (4, points, frames). ezc3d reads only from disk.
+
+    It hands a path's UTF-8 bytes to a C++ stream, which Windows reads in its own code page, and it takes no
+    path that is not UTF-8. So where the user's temporary folder fails, the system's is used, whose name is
+    plain.
+    """
+    faults = []
+    for folder in dict.fromkeys([tempfile.gettempdir(), _system_folder()]):
+        try:
+            return _decode_in(folder, content)
+        except (OSError, TypeError) as error:
+            faults.append(f"{folder!r} ({getattr(error, 'strerror', None) or 'ezc3d cannot open that path'})")
+    raise MotionError(
+        f"{source}: cannot be decoded without a temporary file in {' or '.join(faults)}. Set the environment "
+        "variable TMPDIR to a folder that has room, and only ASCII letters in its path."
+    )
+
+
+def _system_folder() -> str:
+    windows = os.environ.get("SYSTEMROOT")
+    return str(Path(windows, "Temp")) if windows else "/tmp"
+
+
+def _decode_in(folder: str, content: bytes) -> Array:
+    handle, copy = tempfile.mkstemp(prefix="gftmocap-", suffix=".c3d", dir=folder)
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(content)
