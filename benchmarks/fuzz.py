@@ -82,9 +82,17 @@ def c3d():
     return [laboratory.write_c3d(FOLDER / "seed", start=5, **kind).read_bytes() for kind in kinds], gm.read
 
 
+def exports():
+    nexus = laboratory.nexus_csv(marked(), [("", "Left", "Foot Off", 2.02), ("", "General", "Go", 2)])
+    return [nexus, laboratory.qualisys_tsv(marked(), [("LHS", 2.02), ("HS", 2)])], gm.read
+
+
 def markers():
-    walk = laboratory.write_c3d(FOLDER / "walk.c3d", marked())
-    seeds = ['left_knee = ["LKNE", "LTHI"]\nright_toe = "RHEE"\n', "landmark;label\nleft_hip;LASI\n"]
+    walk = laboratory.write_c3d(FOLDER / "walk.c3d", marked(), header_events=[("EVT1", 0.02)])
+    seeds = [
+        'left_knee = ["LKNE", "LTHI"]\nright_toe = "RHEE"\n',
+        "landmark;label\nleft_hip;LASI\nleft_off;EVT1\n",
+    ]
     return seeds, lambda path: gm.read(walk, markers=path)
 
 
@@ -157,7 +165,7 @@ def written(suffix):
 # Each target gives its seeds, as text or bytes, and the function that reads a file.
 TARGETS = {
     target.__name__: target
-    for target in (amc, asf, bvh, c3d, kinect, manifest, markers, model, graph, frames)
+    for target in (amc, asf, bvh, c3d, exports, kinect, manifest, markers, model, graph, frames)
 }
 TARGETS |= {suffix: written(suffix) for suffix in ("csv", "trc", "npz")}
 

@@ -21,6 +21,7 @@ _SIGNS = {
     "trc": r'^[ \t"]*(?:PathFileType|DataRate)\b',
     "manifest": PATH_HEADING,
     "segments": r"\A\s*+[\w-]++[ \t]*+\n\s*+\w++:[ \t]+(?:\d+|NaN)[ \t]+(?:\d+|NaN)[ \t]*$",
+    "table": r'^[ "]*+(?:NO_OF_MARKERS\b|Subject\W++Context\W++Name\W++Time\b)',  # events may fill the head
     "named": r"\(SpineBase, ?(?:Tracked|Inferred|NotTracked),",
     "ntu": r"\A\s*+\d++ *+\n\s*+(?:0 *+\n\s*+)*+(?:[1-9] *+\n\s*+[^\n]++\n\s*+25 *+\n|\Z)",
 }
@@ -32,7 +33,7 @@ _PATTERNS = {kind: re.compile(sign, re.MULTILINE | re.IGNORECASE) for kind, sign
 
 
 def sniff(path: Path) -> str:
-    """A file's kind: "c3d", "npz", a key of `_SIGNS`, "table", "numbers", or other "text" or "binary"."""
+    """A file's kind: "c3d", "npz", a key of `_SIGNS`, "numbers", or other "text" or "binary"."""
     head = read_bytes(path, _HEAD_BYTES)
     if head.startswith(_ZIP):
         if is_workbook(path):

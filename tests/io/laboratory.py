@@ -163,6 +163,34 @@ def write_c3d(
     return path
 
 
+def _text_rows(points, delimiter, *columns):
+    return [
+        delimiter.join(map(str, row))
+        for row in zip(*columns, *np.hstack(list(points.values())).T, strict=True)
+    ]
+
+
+def nexus_csv(points, events, *, first=101, rate=50, events_last=False):
+    """A Nexus export of points in mm, with events as (subject, context, name, seconds)."""
+    frames = range(first, first + len(next(iter(points.values()))))
+    listed = ["Events", str(rate), "Subject,Context,Name,Time (s),Description"]
+    listed += [",".join(map(str, event)) + ',"The instant, as marked"' for event in events]
+    table = ["Trajectories", str(rate), ",," + ",,,".join(points), "Frame,Sub Frame" + ",X,Y,Z" * len(points)]
+    table += ["," + ",mm" * 3 * len(points), *_text_rows(points, ",", frames, [0] * len(frames))]
+    return "\n".join([*table, "", *listed, ""] if events_last else [*listed, "", *table, ""])
+
+
+def qualisys_tsv(points, events, *, first=101, rate=50, clock=("Frame", "Time")):
+    """A Qualisys export of points in mm, with events as (name, seconds)."""
+    frames = np.arange(first, first + len(next(iter(points.values()))))
+    lines = [f"NO_OF_FRAMES\t{len(frames)}", f"NO_OF_MARKERS\t{len(points)}", f"FREQUENCY\t{rate}"]
+    lines += [f"EVENT\t{name}\t{round(time * rate) + 1}\t{time:.5f}" for name, time in events]
+    lines += ["\t".join(["MARKER_NAMES", *points])]
+    lines += ["\t".join([*clock, *(f"{label} {axis}" for label in points for axis in "XYZ")])]
+    columns = {"Frame": frames, "Time": (frames - 1) / rate}
+    return "\n".join([*lines, *_text_rows(points, "\t", *map(columns.get, clock)), ""])
+
+
 def event_parameters(*events):
     """EVENT parameters from (label, context, seconds) or (label, context, seconds, subject)."""
     return {

@@ -1,3 +1,7 @@
+import os
+import sys
+import tempfile
+
 import ezc3d
 import numpy as np
 import pytest
@@ -208,6 +212,10 @@ def test_labels_without_a_prefix_are_model_outputs_or_another_person(path):
         (("Left Heel Strike", "Left"), ("Toe-off right", "")),
         (("Initial Contact", "L"), ("eRTO", "")),
         (("LON", ""), ("ROFF", "")),
+        (("Foot Strike", "Left foot"), ("Last Contact", "Right Leg")),
+        (("Left Foot On", ""), ("RightFootToeOff", "")),
+        (("LIC", ""), ("RFC", "")),
+        (("LFC", ""), ("RFO", "")),
     ],
 )
 def test_event_dialects(path, strike, off):
@@ -216,6 +224,61 @@ def test_event_dialects(path, strike, off):
     )
     motion = gm.read(write_c3d(path, STORED, parameters=events))
     assert motion.annotations == ((0.3, "left", "strike"), (0.7, "right", "off"))
+
+
+def test_events_under_unknown_labels_are_noted_and_can_be_named(path, tmp_path):
+    marks = [("Aufsetzen", "Left", 0.2), ("Aufsetzen", "Right", 0.7), ("EVT1", "", 0.4), ("EVT2", "", 0.9)]
+    motion = gm.read(write_c3d(path, STORED, parameters=event_parameters(*marks)))
+    assert motion.annotations == ()
+    assert '"Left Aufsetzen", "Right Aufsetzen", "EVT1", "EVT2" were passed over' in motion.assumptions[0]
+    advice = tmp_path / "lab.toml"
+    advice.write_text(motion.assumptions[0].partition("as in ")[2].removesuffix("."))
+    assert gm.read(path, markers=advice).annotations == ((0.2, "left", "strike"),)
+
+    names = {"left_strike": "Aufsetzen", "right_strike": "aufsetzen", "EVT1": "right_off", "Left Off": "EVT2"}
+    named = gm.read(path, markers=names)
+    assert [event[1:] for event in named.annotations] == [
+        *(("left", "strike"), ("right", "off"), ("right", "strike"), ("left", "off"))
+    ]
+    assert named.assumptions == ()
+    np.testing.assert_array_equal(named.positions, motion.positions)
+
+
+def test_the_users_name_for_an_event_comes_first_in_the_header_too(path):
+    write_c3d(path, STORED, header_events=[("LTC", 0.3)])
+    assert gm.read(path, markers={"left_strike": "LTC"}).annotations == ((0.3, "left", "strike"),)
+
+
+def test_an_event_with_no_side_is_given_none(path):
+    write_c3d(path, STORED, parameters=event_parameters(("Foot Strike", "General", 0.2)))
+    assert gm.read(path).annotations == ()
+    assert '"Foot Strike" name no side' in gm.read(path).assumptions[0]
+    with pytest.raises(gm.MotionError, match="cannot be both left_strike and right_strike"):
+        gm.read(path, markers={"left_strike": "Foot Strike", "right_strike": "Foot Strike"})
+
+
+def test_a_temporary_folder_that_ezc3d_cannot_open_is_no_obstacle(path, tmp_path, monkeypatch):
+    def as_on_windows(name, opener=ezc3d.ezc3d.c3d):
+        return opener(name.encode().decode("cp1252"))  # its stream takes the UTF-8 bytes for the code page's
+
+    write_c3d(path, STORED)
+    usual, system = tmp_path / "Müller" / "Temp", tmp_path / "Windows" / "Temp"
+    usual.mkdir(parents=True)
+    monkeypatch.setattr(ezc3d.ezc3d, "c3d", as_on_windows)
+    monkeypatch.setattr(tempfile, "tempdir", str(usual))
+    monkeypatch.setenv("SYSTEMROOT", str(system.parent))
+    with pytest.raises(gm.MotionError, match=r"Müller.*cannot open.*Windows.*TMPDIR"):
+        gm.read(path)
+    system.mkdir(parents=True)
+    np.testing.assert_allclose(own_points(path), TRUTH, atol=1e-6)
+    assert not [*usual.iterdir(), *system.iterdir()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_nor_is_one_whose_name_is_not_utf8(path, tmp_path, monkeypatch):
+    (folder := tmp_path / os.fsdecode(b"M\xfcller")).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    np.testing.assert_allclose(own_points(write_c3d(path, STORED)), TRUTH, atol=1e-6)
 
 
 def test_header_events_count_only_where_there_are_no_others(path):

@@ -51,7 +51,8 @@ def parse_c3d(path: Path, options: ReadOptions) -> Capture:
     points = read(columns[i] for i in kept)
 
     stated = _stated_rate(parameters, options, name) * layout.ratio
-    events, notes = read_events(parameters, stated / layout.ratio, (len(points) - 1) / stated, person.others)
+    duration = (len(points) - 1) / stated
+    events, notes = read_events(parameters, stated / layout.ratio, duration, options, person.others)
     scale = parameters.number("POINT:SCALE") or layout.scale
     if layout.scale > 0 and not math.isclose(layout.scale, scale, rel_tol=1e-3):
         notes.append(

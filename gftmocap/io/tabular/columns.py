@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
+from gftmocap.io.events import Mark, foot_events, inside, outside_notes
 from gftmocap.io.markers.people import choose_person
 
 AS_IS = "as_is"
 """Marks a written file whose points would otherwise be renamed, rescaled or turned when it is read."""
 
 
-def one_person(capture: Capture, options: ReadOptions, *, as_is: bool) -> Capture:
-    """The chosen person's points, with NaN where the file marks a gap by zeros or lacks a coordinate."""
+def one_person(capture: Capture, options: ReadOptions, *, as_is: bool, marks: Sequence[Mark] = ()) -> Capture:
+    """The chosen person's points, with NaN where the file marks a gap by zeros or lacks a coordinate.
+
+    That person's strikes and offs among the `marks`, in seconds from the first frame, join the events.
+    """
     if not len(capture.points):
         raise MotionError(f"{capture.name}: holds no frames.")
     if as_is and options.markers is None:
@@ -31,9 +36,12 @@ def one_person(capture: Capture, options: ReadOptions, *, as_is: bool) -> Captur
     zeros[zeros] = ~points[zeros].any(axis=1)
     may_be_origin = [label.casefold() in ("pelvis", "midhip") for label in person.labels.values()]
     points[np.isnan(total) | (zeros & ~(zeros.all(axis=0) & may_be_origin))] = np.nan
+    events, notes = foot_events(marks, capture.rate, options, person.others)
+    kept = inside(events, 0.0, (len(points) - 1) / capture.rate, capture.rate)
     return replace(
         capture,
+        events=(*capture.events, *kept),
         points=points,
         labels=tuple(person.labels.values()),
-        assumptions=(*capture.assumptions, *person.notes),
+        assumptions=(*capture.assumptions, *person.notes, *notes, *outside_notes(kept, events)),
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import re
-from itertools import product
 from operator import itemgetter
 from pathlib import Path
 
@@ -12,13 +11,15 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
+from gftmocap.io.events import Mark
 from gftmocap.io.limits import MAX_RATE_HZ, MIN_RATE_HZ, check_size
+from gftmocap.io.markers.custom import EVENT_NAMES
 from gftmocap.io.number_tables import number_table
 from gftmocap.io.tabular.columns import AS_IS, one_person
+from gftmocap.io.tabular.dialects import unwrap
 from gftmocap.io.tabular.headings import Heading, find_heading
 from gftmocap.io.timing import implied_rate, timed
-from gftmocap.motion import EVENT_KINDS, Array, Event
-from gftmocap.skeleton import SIDES
+from gftmocap.motion import Array, Event
 
 _SECONDS = {"": None, "s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3}
 _SECONDS |= {"milliseconds": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
@@ -27,7 +28,6 @@ TIME_COLUMNS = {word + unit: size for word in _TIME_WORDS for unit, size in _SEC
 TIME_COLUMNS |= {"seconds": 1.0, "milliseconds": 1e-3}
 """The names of a column of times, each with its unit in seconds, or None where the name states none."""
 _FRAMES = ("frame", "frames", "framenumber", "frameno", "framenum", "frameindex", "frameid", "field")
-_EVENTS = {side + kind: (side, kind) for side, kind in product(SIDES, EVENT_KINDS)}
 _SUMMARIES = ("total", "totals", "sum", "mean", "average")
 _RATE, _AS_IS = "ratehz", AS_IS.replace("_", "")
 _STATED_RATE = re.compile(
@@ -37,49 +37,53 @@ _CLOCK_TIME = re.compile(  # with any date before it and any zone after it
     r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T])?(?:(?P<hours>\d\d?):)?(?P<minutes>\d\d?):(?P<seconds>\d\d)"
     r"(?:(?P<fraction>[.,]\d+)?(?:Z|[-+]\d\d:\d\d))?"
 )
-_TITLE_CHARACTERS = 100_000
-_SECTION = re.compile(  # the title of a part of a Vicon export
-    r"\n(trajectories|devices|model outputs|joints|segments|events|analog|force plate)[,;\t ]*(?=\n)", re.I
-)
 
 
 def parse_table(text: str, path: Path, options: ReadOptions) -> Capture:
     """Read a table that has columns such as `time`, `left_knee_x`, `left_knee_y` and `left_knee_z`."""
     name = str(path)
-    lines, skipped = _trajectories(text)
+    export = unwrap(text, name)
+    lines = export.lines
     heading = find_heading(lines, name)
-    points, columns = _values(lines[heading.line + 1 :], heading, skipped + heading.line + 2, name)
+    points, columns = _values(lines[heading.line + 1 :], heading, export.numbers[heading.line] + 1, name)
 
     title = _STATED_RATE.search("\n".join(lines[: heading.line]))
     stated = columns[_RATE][0] if _RATE in columns else float(title[1]) if title else None
     times, rate, notes = _clock(columns, stated, len(points), options, name)
     frames, timing = timed(points, times, rate, name)
+    marks, doubts = _from_first_row(export.marks, columns, times, rate)
     capture = Capture(
         name=name,
         format="table",
         points=frames,
         labels=tuple(heading.points),
         rate=rate,
-        metres_per_unit=heading.metres_per_unit,
+        metres_per_unit=heading.metres_per_unit or export.metres_per_unit,
         events=tuple(_events(columns, times, rate)),
-        assumptions=(*notes, *timing),
+        assumptions=(*notes, *timing, *doubts),
     )
-    return one_person(capture, options, as_is=_AS_IS in columns)
+    return one_person(capture, options, as_is=_AS_IS in columns, marks=marks)
 
 
-def _trajectories(text: str) -> tuple[list[str], int]:
-    """The lines of a Vicon export's trajectories, or else all lines, and how many come before them."""
-    is_export = _SECTION.search("\n" + text[:_TITLE_CHARACTERS])
-    titles = list(_SECTION.finditer("\n" + text)) if is_export else []
-    for title, end in zip(titles, [*(later.start() for later in titles[1:]), None], strict=False):
-        if title[1].casefold() == "trajectories":
-            return text[title.start() : end].split("\n"), text.count("\n", 0, title.start())
-    return text.split("\n"), 0
+def _from_first_row(
+    marks: tuple[Mark, ...], columns: dict[str, Array], times: Array, rate: float
+) -> tuple[list[Mark], list[str]]:
+    """An export's events, timed from its first row. The rows may be a part of the capture."""
+    start, notes = 0.0, []
+    if any(key in columns for key in TIME_COLUMNS):
+        start = times[0]
+    elif any(key in columns for key in _FRAMES):
+        start = times[0] - 1 / rate
+    elif any(mark.time > len(times) / rate for mark in marks):
+        return [], ["The events were passed over, as the rows are a part of the capture. Export their times."]
+    elif marks:
+        notes.append("The rows have no times or numbers, so events were timed from the first row.")
+    return [mark._replace(time=mark.time - float(start)) for mark in marks], notes
 
 
 def _values(rows: list[str], heading: Heading, first_line: int, name: str) -> tuple[Array, dict[str, Array]]:
     """The points, and the other columns that mean something here. The rest may hold anything."""
-    known = {*TIME_COLUMNS, *_FRAMES, *_EVENTS, _RATE, _AS_IS}
+    known = {*TIME_COLUMNS, *_FRAMES, *EVENT_NAMES, _RATE, _AS_IS}
     others = {key: column for key, column in heading.others.items() if key in known}
     wanted = [*(column for axes in heading.points.values() for column in axes), *others.values()]
     if ":" in next(filter(str.strip, rows), ""):
@@ -145,9 +149,9 @@ def _clock(
 def _events(columns: dict[str, Array], times: Array, rate: float) -> list[Event]:
     """A cell under `left_strike` and the like holds the event's exact time, or else just flags its row."""
     events = []
-    for key in _EVENTS.keys() & columns:
+    for key in EVENT_NAMES.keys() & columns:
         values = columns[key]
         marked = (values > 0) | ((values == 0) & (times == 0) & np.isnan(values).any())
         exact = np.where(np.abs(values - times) < 1 / rate, values, times)
-        events += [Event(float(time), *_EVENTS[key]) for time in exact[marked] - times[0]]
+        events += [Event(float(time), *EVENT_NAMES[key]) for time in exact[marked] - times[0]]
     return events
