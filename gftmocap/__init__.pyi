@@ -27,6 +27,7 @@ from .matching import TripletMatcher as TripletMatcher
 from .models import load as load
 from .models import save as save
 from .motion import Motion as Motion
+from .preprocess import repair as repair
 from .quality import QualityClassifier as QualityClassifier
 from .quality import QualityScorer as QualityScorer
 from .quality import assess as assess

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.lacks import LACKS, evident_lacks
+from gftmocap.markers import Markers
+from gftmocap.repairs import RepairLog
 from gftmocap.skeleton import SIDES
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 Array: TypeAlias = NDArray[np.float64]
 
 EVENT_KINDS = ("strike", "off")
+
+_UNREPAIRED = RepairLog()
 
 
 class Event(NamedTuple):
@@ -61,6 +65,8 @@ class Motion:
         joint_sources: For each joint, the file's points that made it, and how.
         steps: What has been done to the motion since it was read.
         stated_lacks: What it was said to lack, through the argument `lacks`.
+        markers: The file's own markers, for as long as the joints are those made of them.
+        repair_log: What `repair` did; `repairs` has it as a table, and `filled` as a mask.
     """
 
     positions: Array
@@ -73,6 +79,8 @@ class Motion:
     joint_sources: Mapping[str, str] = field(default_factory=dict)
     steps: tuple[str, ...] = ()
     stated_lacks: frozenset[str] = frozenset()
+    markers: Markers | None = None
+    repair_log: RepairLog = _UNREPAIRED
 
     def __init__(
         self,
@@ -87,6 +95,8 @@ class Motion:
         joint_sources: Mapping[str, str] | None = None,
         steps: Iterable[str] = (),
         lacks: Iterable[str] = (),
+        markers: Markers | None = None,
+        repair_log: RepairLog = _UNREPAIRED,
     ) -> None:
         names = tuple(map(str, joints))
         if not 0 < rate < math.inf:
@@ -102,7 +112,11 @@ class Motion:
             joint_sources={j: how for j, how in (joint_sources or {}).items() if j in names},
             steps=tuple(steps),
             stated_lacks=frozenset([lacks] if isinstance(lacks, str) else lacks),
+            markers=markers,
+            repair_log=repair_log,
         )
+        if markers is not None and markers.positions.shape != (self.n_frames, len(markers.labels), 3):
+            raise MotionError(f"{name}: its markers do not have its {self.n_frames} frames.")
         if unknown := self.stated_lacks - LACKS.keys():
             raise MotionError(f"{name}: can lack {', '.join(LACKS)}, not {min(map(repr, unknown))}.")
 
@@ -131,6 +145,16 @@ class Motion:
         """The annotated events as a DataFrame(time, side, kind)."""
         return event_table(self.annotations)
 
+    @property
+    def repairs(self) -> pd.DataFrame:
+        """What `repair` found and did: DataFrame(start_s, end_s, points, fault, action, expected_error_m)."""
+        return self.repair_log.table()
+
+    @property
+    def filled(self) -> NDArray[np.bool_]:
+        """(frames, joints): which positions rest on data that `repair` filled in."""
+        return self.repair_log.mask(self.times, self.joints) & ~np.isnan(self.positions[..., 0])
+
     def indices(self, joints: Iterable[str]) -> list[int]:
         """The columns of these joints in `positions`; a MotionError names any that are absent."""
         wanted = list(joints)
@@ -149,7 +173,12 @@ class Motion:
         wanted = tuple(joints)
         if wanted == self.joints:
             return self
-        return self.replace(positions=self.positions.take(self.indices(wanted), axis=1), joints=wanted)
+        return self.replace(
+            positions=self.positions.take(self.indices(wanted), axis=1),
+            joints=wanted,
+            markers=self.markers,
+            repair_log=self.repair_log.renamed(dict.fromkeys(set(self.joints) - set(wanted))),
+        )
 
     def crop(self, start_s: float = 0.0, end_s: float = math.inf) -> Motion:
         """The frames from `start_s` to `end_s` inclusive, with their events on the new clock."""
@@ -162,20 +191,44 @@ class Motion:
             )
         first, last = times[kept[0]], times[kept[-1]]
         events = [e for e in self.annotations if first - slack <= e.time <= last + slack]
+        frames = slice(kept[0], kept[-1] + 1)
         return self.replace(
-            positions=self.positions[kept[0] : kept[-1] + 1],
+            positions=self.positions[frames],
+            markers=self.markers and replace(self.markers, positions=self.markers.positions[frames]),
+            repair_log=self.repair_log.cropped(float(first), float(last), slack),
             events=[(max(time - first, 0.0), side, kind) for time, side, kind in events],
             step=f"cropped to {first:g}–{last:g} s",
         )
 
     def replace(self, *, step: str | None = None, **changes: Any) -> Motion:
-        """A copy with some of the constructor's arguments changed, and `step` added to its `steps`."""
+        """A copy with some of the constructor's arguments changed, and `step` added to its `steps`.
+
+        New positions lose the markers and count as unrepaired. They keep the list of repairs if they have as
+        many frames as the old ones, or last as long.
+        """
         current = {item.name: getattr(self, item.name) for item in fields(self)}
         current["events"] = current.pop("annotations")
         current["lacks"] = current.pop("stated_lacks")
         if step is not None:
             current["steps"] = (*self.steps, step)
-        return Motion(**(current | changes))
+        if "positions" in changes or "joints" in changes:
+            current["markers"] = None
+        new = Motion(**(current | changes))
+        if "repair_log" not in changes and self.repair_log is not _UNREPAIRED:
+            vars(new)["repair_log"] = self._log_for(new, moved="positions" in changes)
+        return new
+
+    def _log_for(self, new: Motion, *, moved: bool) -> RepairLog:
+        log = replace(self.repair_log, current=False) if moved else self.repair_log
+        if new.n_frames == self.n_frames:
+            log = log if new.rate == self.rate else log.stretched(self.rate / new.rate)
+        elif new.rate == self.rate or abs(new.duration - self.duration) > 1 / min(new.rate, self.rate):
+            return _UNREPAIRED
+        if new.joints == self.joints:
+            return log
+        if moved:
+            return log.renamed(dict.fromkeys(set(self.joints) - set(new.joints)))
+        return log.renamed(dict(zip(self.joints, new.joints, strict=True)))
 
     def __repr__(self) -> str:
         return (

@@ -14,6 +14,7 @@ from .gaps import fill_gaps as fill_gaps
 from .mirroring import mirror as mirror
 from .normalising import normalise as normalise
 from .normalising import rescale_bones as rescale_bones
+from .repairing.repair import repair as repair
 from .resampling import resample as resample
 from .resampling import sample_at as sample_at
 from .spikes import clean as clean

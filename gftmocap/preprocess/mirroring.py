@@ -4,26 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
 from gftmocap.skeleton import SIDES, mirror_indices
+
+_OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
+_REFLECTION = (-1.0, 1.0, 1.0)
 
 
 def mirrored(points: Array, joints: Sequence[str]) -> Array:
     """(…, joints, 3) with each joint in its twin's place and x negated. A joint without a twin stays."""
-    return points[..., mirror_indices(joints), :] * [-1.0, 1.0, 1.0]
+    return points[..., mirror_indices(joints), :] * _REFLECTION
 
 
 def mirror(motion: Motion) -> Motion:
-    """The movement as seen in a mirror: sides swapped, events too, and x negated."""
-    other = dict(zip(SIDES, SIDES[::-1], strict=True))
-    joints = list(motion.joints)
-    for column, joint in enumerate(joints):
-        side, _, part = joint.partition("_")
-        if side in other and f"{other[side]}_{part}" not in motion.joints:
-            joints[column] = f"{other[side]}_{part}"
+    """The movement as seen in a mirror: sides swapped, of events, markers and repairs too, and x negated."""
+    joints = [joint if _across(joint) in motion.joints else _across(joint) for joint in motion.joints]
+    names = {
+        old: joints[twin] for old, twin in zip(motion.joints, mirror_indices(motion.joints), strict=True)
+    }
+    markers = None
+    if own := motion.markers:
+        markers = Markers(
+            own.positions * _REFLECTION,
+            tuple(own.labels[twin] for twin in mirror_indices(own.labels)),
+            {_across(name): columns for name, columns in own.landmarks.items()},
+            frozenset(map(_across, own.custom)),
+        )
+        names = dict(zip(own.labels, markers.labels, strict=True)) | names
     return motion.replace(
         positions=mirrored(motion.positions, motion.joints),
         joints=joints,
-        events=[(time, other[side], kind) for time, side, kind in motion.annotations],
+        events=[(time, _OTHER[side], kind) for time, side, kind in motion.annotations],
+        markers=markers,
+        repair_log=motion.repair_log.renamed(names),
         step="mirrored",
     )
+
+
+def _across(name: str) -> str:
+    """The name of a joint or landmark on the other side."""
+    side, _, part = name.partition("_")
+    return f"{_OTHER[side]}_{part}" if side in _OTHER else name

@@ -13,7 +13,8 @@ from gftmocap.io.body.placement import find_placement
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.centres import joint_centres
 from gftmocap.io.markers.checks import checked_joints
-from gftmocap.io.markers.landmarks import Point, find_landmarks, rough_body
+from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
+from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
 from gftmocap.skeleton import EXTRA_JOINTS, STANDARD_JOINTS
 
@@ -33,6 +34,7 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
     else:
         points = _named_joints(capture)
         body = {joint: point.path for joint, point in points.items()}
+    markers = None
     with np.errstate(over="ignore", invalid="ignore"):  # a damaged file may hold any number
         placement = find_placement(capture, body, options.up)
         notes = [*capture.assumptions, *placement.notes]
@@ -40,9 +42,8 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
             sources = dict(zip(_distinct(capture.labels), capture.labels, strict=True))
             positions = placement.apply(capture.points)
         elif capture.joints is None:
-            landmarks = {
-                name: Point(placement.apply(p.path), p.source, p.custom) for name, p in points.items()
-            }
+            markers = _markers(capture, points, placement.apply(capture.points))
+            landmarks = {name: p._replace(path=markers.landmark(name)) for name, p in points.items()}
             joints, missing = checked_joints(capture, options, landmarks, joint_centres(landmarks))
             notes += missing
             sources, positions = _stacked(capture, joints)
@@ -55,10 +56,54 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         raise MotionError(f"{capture.name}: no point is seen in any frame.")
     if not seen.all():
         sources, positions = dict(compress(sources.items(), seen.tolist())), positions[:, seen]
-    return _motion(capture, sources, positions, notes)
+    return _motion(capture, sources, positions, notes, markers)
 
 
-def _motion(capture: Capture, sources: dict[str, str], positions: Array, notes: Iterable[str]) -> Motion:
+def with_markers(motion: Motion, markers: Markers) -> Motion:
+    """The motion with these markers, and its joints made of them again."""
+    landmarks = {}
+    for name, columns in markers.landmarks.items():
+        source = "midpoint of " * (len(columns) > 1) + ", ".join(markers.labels[c] for c in columns)
+        if (point := Point(markers.landmark(name), source, name in markers.custom)).coverage:
+            landmarks[name] = point
+    made = joint_centres(landmarks)
+    positions, sources = np.full(motion.positions.shape, np.nan), dict(motion.joint_sources)
+    for column, joint in enumerate(motion.joints):
+        if joint in made:
+            positions[:, column], sources[joint] = made[joint].path, made[joint].source
+    _drop_strays(positions, whole_body=True)
+    return motion.replace(positions=positions, joint_sources=sources, markers=markers)
+
+
+def _markers(capture: Capture, landmarks: Landmarks, positions: Array) -> Markers:
+    """The file's points, placed, and which of them each landmark is."""
+    _drop_strays(positions, whole_body=False)
+    return Markers(
+        positions,
+        tuple(_distinct(capture.labels)),
+        {name: _columns(capture, point) for name, point in landmarks.items()},
+        frozenset(name for name, point in landmarks.items() if point.custom),
+    )
+
+
+def _columns(capture: Capture, landmark: Point) -> tuple[int, ...]:
+    labels = capture.labels
+    if labels.count(landmark.source) == 1:
+        return (labels.index(landmark.source),)
+    for column in (i for i, label in enumerate(labels) if label == landmark.source):
+        if np.array_equal(capture.points[:, column], landmark.path, equal_nan=True):
+            return (column,)
+    listed = f", {landmark.source.removeprefix('midpoint of ')}, "
+    return tuple(labels.index(label) for label in dict.fromkeys(labels) if f", {label}, " in listed)
+
+
+def _motion(
+    capture: Capture,
+    sources: dict[str, str],
+    positions: Array,
+    notes: Iterable[str],
+    markers: Markers | None = None,
+) -> Motion:
     return Motion(
         positions,
         sources,
@@ -68,6 +113,7 @@ def _motion(capture: Capture, sources: dict[str, str], positions: Array, notes: 
         format=capture.format,
         assumptions=notes,
         joint_sources=sources,
+        markers=markers,
     )
 
 

@@ -1,0 +1,68 @@
+"""Filling each gap in the way that errs least, or leaving it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from gftmocap.motion import Array
+from gftmocap.preprocess.repairing.bridging import bridges, frames_of, gaps_of
+from gftmocap.preprocess.repairing.graph import Recording
+from gftmocap.preprocess.repairing.predicting import predict
+
+_NINE_IN_TEN = 1.6  # times the usual error
+
+
+class Gap(NamedTuple):
+    """The frames from `start` up to `stop` in which a point was missing, and its fill's error or NaN."""
+
+    start: int
+    stop: int
+    point: int
+    error: float
+
+
+def fill(
+    recording: Recording, guides: Mapping[tuple[int, int, int], tuple[Array, float]], longest: float | None
+) -> list[Gap]:
+    """Fill the gaps in place: all but the guesses, or else the inner ones of up to `longest` frames.
+
+    `guides` holds, by a gap's start, stop and point, a path that may go there and its usual error.
+    """
+    paths = recording.paths
+    starts, stops, points = gaps_of(np.isnan(paths[..., 0]))
+    if not len(starts):
+        return []
+    clock, noise, counts = recording.clock, recording.noise[points], stops - starts
+    limit = 2 * (recording.slack + noise) / _NINE_IN_TEN
+    at_end = (starts == 0) | (stops == len(paths))
+    if longest is None:
+        wanted = (counts < len(paths)) & ~(at_end & (clock[stops - 1] - clock[starts] >= recording.brief))
+    else:
+        wanted, limit = (counts <= longest) & ~at_end, np.full(len(starts), np.inf)
+
+    errors = np.full(len(starts), np.inf)
+    short = np.flatnonzero(wanted & ~at_end)
+    bridged, errors[short] = bridges(paths, starts[short], stops[short], points[short])
+    frames, gap = frames_of(starts[short], stops[short])
+    good = (errors < limit)[short[gap]]
+    paths[frames[good], points[short[gap[good]]]] = bridged[good]
+    settled = (errors <= noise) & (2 * counts <= recording.brief)
+
+    gaps = list(zip(starts.tolist(), stops.tolist(), points.tolist(), strict=True))
+    seen = ~np.isnan(paths[..., 0])
+    unsettled = np.flatnonzero(wanted & ~settled)
+    frames, gap = frames_of(starts[unsettled], stops[unsettled])
+    seen[frames, points[unsettled[gap]]] = False
+    for i in unsettled.tolist():
+        start, stop, point = gaps[i]
+        found = guides.get(gaps[i])
+        if found is None or not found[1] <= 3 * noise[i]:
+            rivals = filter(None, (predict(recording, seen, *gaps[i]), found))
+            found = min(rivals, key=lambda rival: rival[1], default=None)
+        if found and found[1] < min(errors[i], limit[i]):
+            paths[start:stop, point], errors[i] = found
+    stated = np.where(errors < limit, _NINE_IN_TEN * errors, np.nan)
+    return [Gap(*where, error) for where, error in zip(gaps, stated.tolist(), strict=True)]

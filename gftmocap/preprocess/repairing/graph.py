@@ -1,0 +1,164 @@
+"""What a recording shows of itself: its size, when it moves, its steady edges and its noise."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from gftmocap.motion import Array
+from gftmocap.preprocess.repairing.continuity import Index, Mask, blocks, break_sizes, quantiles
+from gftmocap.skeleton import bones
+from gftmocap.vectors import length
+
+BRIEF_S = 0.25
+"""The time over which a body is judged to move, and a fault to be brief."""
+
+_SLACK = 0.05
+_SAMPLE = 32
+_EDGES_EACH = 4
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Pairs of points at a steady distance.
+
+    Attributes:
+        ends: (2, edges), the points.
+        usual: Their median distance.
+        spread: How far it usually is from that.
+        of: (points, most), each point's edges, padded with -1.
+        bone: Which are bones of the skeleton.
+    """
+
+    ends: Index
+    usual: Array
+    spread: Array
+    of: Index
+    bone: Mask
+
+    def weight(self, own: Index) -> Array:
+        """How much each of a point's edges says about it: its bones alone, or else the short ones most."""
+        return self.bone[own].astype(float) if self.bone[own].any() else self.usual[own] ** -2.0
+
+
+class Recording:
+    """Paths under repair, which change in place, and the measures by which they are judged.
+
+    Every measure comes from the frames in which the body moves, so that standing changes none of them.
+    """
+
+    def __init__(self, paths: Array, names: tuple[str, ...], rate: float) -> None:
+        self.paths, self.names, self.rate = paths, names, rate
+        self.brief = max(round(BRIEF_S * rate), 1)
+        self.breaks = break_sizes(paths)
+
+    def refresh(self, start: int, stop: int, points: Index) -> None:
+        """Bring `breaks` up to date after these points changed in these frames."""
+        first, last = max(start - 2, 0), min(stop + 1, len(self.breaks))
+        margin = min(first, 1)
+        sizes = break_sizes(self.paths[first - margin : last + 2, points])
+        self.breaks[first:last, points] = sizes[margin : margin + last - first]
+
+    @cached_property
+    def size(self) -> float:
+        """The median distance between two points, about 0.65 m on an adult; 0 for a lone point."""
+        changing = np.flatnonzero((self.breaks > 0).any(axis=1))
+        frames = evenly(changing if len(changing) else np.arange(len(self.paths)), 5)
+        apart = self._apart(frames)
+        apart = apart[apart > 0]
+        return float(np.partition(apart, len(apart) // 2)[len(apart) // 2]) if len(apart) else 0.0
+
+    @property
+    def slack(self) -> float:
+        """How far skin and tracking let a sound point stray, about 3 cm. Nothing smaller is a fault."""
+        return _SLACK * self.size
+
+    @cached_property
+    def moving(self) -> Index:
+        """The frames into which and out of which some point travels; all that are seen, if those are few."""
+        count, width = self.paths.shape[:2]
+        moves = np.empty(count + self.brief, dtype=bool)
+        for block in blocks(len(moves), width):
+            frames = np.arange(block.start, block.stop)
+            travel = (
+                self.paths[np.minimum(frames, count - 1)] - self.paths[np.maximum(frames - self.brief, 0)]
+            )
+            moves[block] = (length(travel) > self.slack).any(axis=1)
+        found = np.flatnonzero(moves[:count] & moves[self.brief :])
+        return found if len(found) > 3 * self.brief else np.arange(count)
+
+    @cached_property
+    def clock(self) -> Index:
+        """Each frame's number, where the pose that is held at either end counts as one frame."""
+        count = len(self.paths)
+        first, last = self._held(self.paths) - 1, count - self._held(self.paths[::-1])
+        return np.clip(np.arange(count), first, last) if first < last else np.arange(count)
+
+    def _held(self, paths: Array) -> int:
+        for block in blocks(*paths.shape[:2]):
+            if (left := (length(paths[block] - paths[0]) > self.slack).any(axis=1)).any():
+                return int(block.start + left.argmax())
+        return len(paths)
+
+    @cached_property
+    def noise(self) -> Array:
+        """For each point, the size of break that it makes all the time."""
+        usual = quantiles(self.breaks[np.minimum(self.moving, len(self.breaks) - 1)], 0.7)
+        return np.fmax(usual, 0.0) + self.slack / 10
+
+    @cached_property
+    def distances(self) -> tuple[Array, Array]:
+        """(points, points) each: the median distance, and the median departure from it. NaN if never seen."""
+        count = len(self.names)
+        apart = self._apart(evenly(self.moving, _SAMPLE))
+        usual = quantiles(apart, 0.5)
+        both = np.full((2, count, count), np.nan)
+        a, b = _pairs(count)
+        both[:, a, b] = both[:, b, a] = usual, quantiles(np.abs(apart - usual), 0.6)
+        return both[0], both[1]
+
+    @cached_property
+    def looseness(self) -> Array:
+        """(points, points): how poorly one point holds another. Of two as steady, the nearer holds better."""
+        usual, spread = self.distances
+        loose = spread + usual / 100
+        return np.where(usual > self.slack / 10, loose, np.inf)
+
+    @cached_property
+    def edges(self) -> Edges:
+        """The skeleton's bones, and each point's steadiest pairs."""
+        usual, spread = self.distances
+        loose, boned = self.looseness, _bones(self.names)
+        each = min(_EDGES_EACH // 2 if boned.any() else _EDGES_EACH, len(loose)) - 1
+        linked = (loose <= np.partition(loose, each, axis=1)[:, each, None]) | boned
+        ends = np.array(np.nonzero(np.triu((linked | linked.T) & np.isfinite(loose))))
+        point = ends.ravel()
+        order = np.argsort(point, kind="stable")
+        place = np.arange(len(point)) - np.searchsorted(point[order], point[order])
+        of = np.full((len(loose), place.max(initial=0) + 1), -1)
+        of[point[order], place] = order % max(ends.shape[1], 1)
+        return Edges(ends, usual[*ends], spread[*ends] + self.slack / 5, of, boned[*ends])
+
+    def _apart(self, frames: Index) -> Array:
+        poses, (a, b) = self.paths[frames], _pairs(len(self.names))
+        return length(poses.take(a, axis=1) - poses.take(b, axis=1))
+
+
+def evenly(frames: Index, most: int) -> Index:
+    """At most so many of these frames, evenly spread."""
+    return frames if len(frames) <= most else frames[(2 * np.arange(most) + 1) * len(frames) // (2 * most)]
+
+
+@lru_cache(maxsize=16)
+def _pairs(count: int) -> tuple[Index, ...]:
+    return np.triu_indices(count, 1)
+
+
+@lru_cache(maxsize=16)
+def _bones(names: tuple[str, ...]) -> Mask:
+    linked = np.zeros((len(names), len(names)), dtype=bool)
+    for parent, child in bones(names):
+        linked[names.index(parent), names.index(child)] = True
+    return linked | linked.T
