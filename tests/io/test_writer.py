@@ -84,7 +84,9 @@ def test_format_version_1_always_opens():
     np.testing.assert_array_equal(motion.joint("left_knee"), [[0.1, 0.5, 0.0], [np.nan] * 3])
 
 
-@pytest.mark.parametrize(("version", "message"), [(1, "is damaged"), (2, "is damaged"), (3, "Upgrade gftmocap")])
+@pytest.mark.parametrize(
+    ("version", "message"), [(1, "is damaged"), (2, "is damaged"), (3, "Upgrade gftmocap")]
+)
 def test_a_damaged_or_newer_npz(tmp_path, version, message):
     write_archive(tmp_path / "walk.npz", "motion", version, {"rate": "fast"})
     with pytest.raises(gm.MotionError, match=message):
