@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Analyse a cohort: spectra, gait, asymmetry and statistics, as tables, figures and report.html.
 
-    The manifest is a CSV file with the columns path, subject and your groups. An affected_side column
+    The manifest (CSV or .xlsx) has the columns path, subject and your groups. An affected_side column
     mirrors people, so that left is the affected side for all. The report names every file left out.
 
     \b

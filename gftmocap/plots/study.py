@@ -101,7 +101,7 @@ def plot_study_spectra(study: Study, *, ax: Axes | None = None) -> Axes:
     ax = axes(ax, (_WIDTH, 1.1 + len(names) * max(0.28, 0.075 * len(study.groups))))
     width = 0.84 / len(study.groups)
     for index, group in enumerate(study.groups):
-        shares = study.subjects.loc[study.subjects["group"] == group, columns].to_numpy()
+        shares = study.subjects.loc[study.subjects["group"] == group, columns].dropna().to_numpy()
         places = np.arange(len(names)) - 0.42 + (index + 0.5) * width
         _dots(ax, places, 100 * shares, index, 0.45 * width, sideways=True)
     for mode in range(1, len(names), 2):

@@ -36,6 +36,8 @@ def methods_paragraph(study: Study) -> str:
         f"{basis.name} skeleton graph (Kao, Ortega and Narayanan 2014), and each mode's share of the energy "
         f"was computed{frames}.",
     ]
+    if poorer := (~trials["has_all_joints"]).sum():
+        sentences.append(f"Recordings that lack some of those joints ({poorer}) gave no whole-body measures.")
     if trials["mirrored"].any():
         sentences.append("People affected on the right were mirrored, so that left is the affected side.")
     if study.cycles["valid"].any():

@@ -16,15 +16,18 @@ from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.deviation import gait_deviation
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.io.recordings import Recordings, Sources, read_many
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array
 from gftmocap.parallel import parallel_map
-from gftmocap.spectral import GRAPH_NAMES, GraphLike, Spectra, compare_bases, energy_spectra, graph_name
+from gftmocap.spectral import GRAPH_NAMES, GraphLike, compare_bases, energy_spectra, graph_name
 from gftmocap.study.caveats import trial_notes, unlike_groups
 from gftmocap.study.cohort import Cohort, assemble_cohort, ordered_groups, yielding
+from gftmocap.study.identity import not_independent
 from gftmocap.study.inference import run_tests, strongest_waveforms
 from gftmocap.study.measures import mode_shares
 from gftmocap.study.result import Study
 from gftmocap.study.trials import Trial, measure_trial, stacked, waveform_names
+from gftmocap.wording import listed
 
 _logger = logging.getLogger(__name__)
 _KEYS = ["subject", "group"]
@@ -63,8 +66,7 @@ def run_study(
         random_state: Seeds the permutations.
     """
     cohort = assemble_cohort(sources if isinstance(sources, Recordings) else read_many(sources), by, graph)
-    spectra = energy_spectra(cohort.motions, cohort.basis, cutoff_hz=cutoff_hz)
-    cohort = _with_spectra_only(cohort, spectra)
+    cohort, spectra = _with_spectra(cohort, cutoff_hz)
     basis, table, notes = cohort.basis, cohort.table, list(cohort.notes)
     groups, control = ordered_groups(table["group"], reference)
     measured = _measure_alike(cohort, events, cutoff_hz, notes)
@@ -92,20 +94,21 @@ def run_study(
     if adjust_for_speed and subjects["speed_m_s"].isna().all():
         adjust_for_speed = False
         notes.append("Nobody walks, so nothing is adjusted for speed.")
+    unfit, identity_notes = not_independent(table[counted]) if cohort.subjects_known else (set(), [])
+    tested = np.array([key not in unfit for key in zip(subjects["subject"], subjects["group"], strict=True)])
+    if lost := [
+        group for group in groups if group in set(subjects["group"]) - set(subjects["group"][tested])
+    ]:
+        identity_notes.append(f"That leaves nobody in {listed(lost)}.")
     tests, waveform_tests, test_notes = run_tests(
-        subjects if cohort.subjects_known else subjects.assign(group="all"),
+        subjects[tested] if cohort.subjects_known else subjects.assign(group="all"),
         mode_shares(basis),
-        {name: curves[:, names.index(name)] for name in strongest_waveforms(waveforms)},
-        reference=control if reference is not None and cohort.subjects_known else None,
+        {name: curves[tested, names.index(name)] for name in strongest_waveforms(waveforms)},
+        reference=control
+        if reference is not None and cohort.subjects_known and control not in lost
+        else None,
         adjust_for_speed=adjust_for_speed,
         random_state=random_state,
-    )
-    comparison = compare_bases(
-        [motion.select(basis.joints) for motion in compress(cohort.motions, counted)],
-        groups=table["subject"][counted] if cohort.subjects_known else None,
-        graphs=GRAPH_NAMES if graph_name(graph) else [basis],
-        tests=("variance", "symm", "stability"),
-        cutoff_hz=cutoff_hz,
     )
     return Study(
         basis=basis,
@@ -119,9 +122,10 @@ def run_study(
         harmonics=_tidy(subjects, cells, share=share, asymmetry=asymmetry),
         tests=tests,
         waveform_tests=waveform_tests,
-        comparison=comparison,
+        comparison=_compare_with_pca(cohort, counted & table["has_all_joints"], graph, cutoff_hz),
         left_out=cohort.left_out,
         notes=tuple(notes),
+        cohort_caveats=(*cohort.caveats, *identity_notes),
         test_notes=(_NO_SUBJECTS,) if len(groups) > 1 and not cohort.subjects_known else test_notes,
         settings={
             "by": by,
@@ -135,20 +139,43 @@ def run_study(
     )
 
 
-def _with_spectra_only(cohort: Cohort, spectra: Spectra) -> Cohort:
-    kept = list(spectra.kept)
-    others = pd.DataFrame({"path": cohort.table["path"].drop(kept), "reason": spectra.left_out})
-    return replace(
+def _with_spectra(cohort: Cohort, cutoff_hz: float | None) -> tuple[Cohort, pd.DataFrame]:
+    """The cohort less those whose spectrum fails, and a row for each: blank if it lacks some joints."""
+    table = cohort.table
+    whole = table.index[table["has_all_joints"]]
+    spectra = energy_spectra([cohort.motions[row] for row in whole], cohort.basis, cutoff_hz=cutoff_hz)
+    shares = spectra.table["share"].to_numpy().reshape(len(spectra.kept), -1)
+    values = spectra.summary.drop(columns=["path", "n_frames"]).set_axis(whole[list(spectra.kept)])
+    values[mode_shares(cohort.basis)] = shares
+    failed = whole.difference(values.index)
+    kept = table.index.difference(failed)
+    others = pd.DataFrame({"path": table["path"][failed], "reason": spectra.left_out})
+    cohort = replace(
         cohort,
         motions=[cohort.motions[row] for row in kept],
-        table=cohort.table.iloc[kept].reset_index(drop=True),
+        table=table.loc[kept].reset_index(drop=True),
         left_out=pd.concat([cohort.left_out, others], ignore_index=True),
+    )
+    return cohort, values.reindex(kept).reset_index(drop=True)
+
+
+def _compare_with_pca(
+    cohort: Cohort, rows: pd.Series, graph: GraphLike, cutoff_hz: float | None
+) -> pd.DataFrame:
+    motions = [motion.select(cohort.basis.joints) for motion in compress(cohort.motions, rows)]
+    subjects = cohort.table["subject"][rows].to_numpy()
+    return compare_bases(
+        motions,
+        groups=Subjects.of(subjects, motions).names(subjects) if cohort.subjects_known else None,
+        graphs=GRAPH_NAMES if graph_name(graph) else [cohort.basis],
+        tests=("variance", "symm", "stability"),
+        cutoff_hz=cutoff_hz,
     )
 
 
 def _measure_alike(cohort: Cohort, events: str, cutoff_hz: float | None, notes: list[str]) -> list[Trial]:
     """Measure every trial, with events that are not found one way in one group and another way in another."""
-    work = zip(cohort.motions, cohort.table["path"], strict=True)
+    work = zip(cohort.motions, cohort.table["path"], cohort.table["has_all_joints"], strict=True)
     trials = parallel_map(measure_trial, work, cohort.basis, events, cutoff_hz, description="Analysing gait")
     facts = pd.DataFrame([trial.facts for trial in trials]).assign(group=cohort.table["group"])
     walks = facts[facts["reason"] == ""]
@@ -162,17 +189,11 @@ def _measure_alike(cohort: Cohort, events: str, cutoff_hz: float | None, notes: 
 
 
 def _trial_values(
-    trials: Sequence[Trial], spectra: Spectra, cohort: Cohort, control: str | None, notes: list[str]
+    trials: Sequence[Trial], spectra: pd.DataFrame, cohort: Cohort, control: str | None, notes: list[str]
 ) -> pd.DataFrame:
     """A row for each trial, with every scalar measure."""
-    shares = spectra.table["share"].to_numpy().reshape(len(trials), -1)
-    parts = [
-        stacked([trial.summary for trial in trials]),
-        spectra.summary.drop(columns=["path", "n_frames"]),
-        pd.DataFrame(shares, columns=mode_shares(cohort.basis)),
-    ]
     # What is left of a symmetric gait's indices is rounding, and must not be tested.
-    values = pd.concat(parts, axis=1).round(10)
+    values = pd.concat([stacked([trial.summary for trial in trials]), spectra], axis=1).round(10)
     if control is not None:
         features, table = stacked([trial.features for trial in trials]), cohort.table
         try:

@@ -19,7 +19,7 @@ _UNLIKE = 0.25 + 1e-9
 def caveats(trials: pd.DataFrame, *, subjects_known: bool) -> tuple[str, ...]:
     """A sentence for each thing in `Study.trials` that could pass for a difference, or hide one."""
     counted = trials[trials["counted"]]
-    twins = trials[trials["joints_sha256"].duplicated(keep=False)].groupby("joints_sha256")["path"]
+    twins = trials[trials["recording_number"].duplicated(keep=False)].groupby("recording_number")["path"]
     said = [f"The same recording counts more than once: {listed(paths)}." for _, paths in twins]
     if uncounted := len(trials) - len(counted):
         people = trials.groupby(["subject", "group"], sort=False)["counted"].any()

@@ -1,22 +1,28 @@
-"""Who is in a study: each recording's subject, group and side, and the joints that all share."""
+"""Who is in a study: each recording's subject, group and side, and the joints that they are compared on."""
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from gftmocap.errors import MotionError
-from gftmocap.io.manifests.sheet import respellings
+from gftmocap.fingerprints import fingerprint, first_copies
+from gftmocap.io.manifests.columns import with_known_columns
+from gftmocap.io.manifests.headings import find_column
+from gftmocap.io.manifests.sheet import folded, respellings
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
 from gftmocap.preprocess import mirror
 from gftmocap.skeleton import SIDES, mirror_pairs, standard_subset
 from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis, well_seen_joints
+from gftmocap.study.identity import namesakes_apart
 from gftmocap.wording import listed
 
 _REFERENCE_NAMES = ("control", "controls", "healthy", "normal", "reference", "baseline")
+_VAGUE_SIDES = ("side", "affected", "leg", "limb")
 _SIDES = {
     **dict.fromkeys(("left", "l"), "left"),
     **dict.fromkeys(("right", "r"), "right"),
@@ -30,11 +36,13 @@ class Cohort:
 
     Attributes:
         motions: One for each row of `table`.
-        table: Starts with ``path``, ``subject``, ``group`` and ``mirrored``, and keeps the user's columns.
-        basis: On the joints that all share.
+        table: Starts with ``path``, ``subject``, ``group``, ``mirrored``, ``recording_number`` (one for
+            all copies) and ``has_all_joints`` (of the basis), and keeps the user's columns.
+        basis: On the joints that most recordings of each group have.
         left_out: ``path`` and ``reason`` of the others.
         subjects_known: False where every file had to count as its own subject.
         notes: What was decided on the way.
+        caveats: Those decisions that a reader of the findings must know.
     """
 
     motions: list[Motion]
@@ -43,25 +51,29 @@ class Cohort:
     left_out: pd.DataFrame
     subjects_known: bool
     notes: tuple[str, ...]
+    caveats: tuple[str, ...]
 
 
 def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) -> Cohort:
     """Check the table of recordings, and leave out, with the reason, those that cannot take part."""
     given, motions, notes = recordings.table.reset_index(drop=True), recordings.motions, list[str]()
     _require_some(motions, list(recordings.failures["reason"]))
-    subjects_known = _column(given, "subject") is not None
+    given = with_known_columns(given)
+    subjects_known = "subject" in given
     table = pd.DataFrame({"path": given["path"].map(str)})
     table["subject"] = _names(given, "subject", notes) if subjects_known else table["path"]
     table["group"] = "all" if by is None else _names(given, by, notes)
-    table["mirrored"] = _affected_sides(given, table["subject"]) == "right"
+    table["subject"], caveats = namesakes_apart(table, motions)
+    table["mirrored"] = _affected_sides(given, table["subject"], by, caveats) == "right"
+    table["recording_number"] = first_copies(list(map(fingerprint, motions))) + 1
+    table["has_all_joints"] = True
     if table["mirrored"].any():
         notes.append(
             f"{table['mirrored'].sum()} recordings whose affected side is the right were mirrored, so in "
             "every result left means the affected side, for those who have one."
         )
-    others = given.drop(columns=["path", _column(given, "subject")], errors="ignore")
-    if by is not None and by.strip().casefold() == "group":
-        others = others.drop(columns=_column(given, by))
+    same = ["path", "subject", *["group"] * (by is not None and find_column(given, by) == "group")]
+    others = given.drop(columns=same, errors="ignore")
     table = pd.concat([table, yielding(others, table)], axis=1)
 
     reasons = {
@@ -73,11 +85,15 @@ def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) ->
     reasons = dict(sorted((misfits(motions, graph) | reasons).items()))
     motions = [motion for row, motion in enumerate(motions) if row not in reasons]
     _require_some(motions, list(reasons.values()))
-    basis = _shared_basis(graph, motions, notes)
     dropped = pd.DataFrame({"path": table["path"][list(reasons)], "reason": list(reasons.values())})
     left_out = pd.concat([recordings.failures, dropped], ignore_index=True)
     table = table.drop(index=list(reasons)).reset_index(drop=True)
-    return Cohort(motions, table, basis, left_out, subjects_known, tuple(notes))
+    if graph_name(graph) is None:
+        basis = resolve_basis(graph, motions)
+    else:
+        basis, table["has_all_joints"] = _usual_basis(graph, motions, table["group"], caveats)
+        notes += basis.notes
+    return Cohort(motions, table, basis, left_out, subjects_known, tuple(notes), tuple(caveats))
 
 
 def yielding(users: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
@@ -101,21 +117,16 @@ def _require_some(motions: list[Motion], reasons: list[str]) -> None:
         raise MotionError("\n".join(["The study has no usable recording.", *reasons[:10]]))
 
 
-def _column(table: pd.DataFrame, name: str) -> str | None:
-    wanted = name.strip().casefold().replace(" ", "_")
-    return next((c for c in table if str(c).strip().casefold().replace(" ", "_") == wanted), None)
-
-
 def _text(value: object) -> str:
     return "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
 
 
 def _names(table: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
     """A column as text, with one spelling for each name, as a manifest's own columns have."""
-    if (column := _column(table, name)) is None:
+    if (column := find_column(table, name)) is None:
         raise MotionError(
             f"There is no column {name!r} to group by, only {', '.join(map(str, table))}. Groups come from "
-            "a manifest: a CSV file with the columns path, subject and group."
+            "a manifest: a sheet with the columns path, subject and group."
         )
     names = table[column].map(_text)
     changes = respellings(list(names))
@@ -123,10 +134,13 @@ def _names(table: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
     return names.replace(changes)
 
 
-def _affected_sides(table: pd.DataFrame, subjects: pd.Series) -> pd.Series:
-    if (column := _column(table, "affected_side")) is None:
+def _affected_sides(
+    table: pd.DataFrame, subjects: pd.Series, by: str | None, caveats: list[str]
+) -> pd.Series:
+    if (column := "affected_side") not in table:
+        _check_other_sides(table, by, caveats)
         return pd.Series("", index=table.index)
-    words = table[column].map(_text).str.casefold()
+    words = table[column].map(_text).map(folded)
     if unknown := sorted(set(words) - set(_SIDES)):
         raise MotionError(
             f"{column} must be left, right, both, none or blank, not {', '.join(map(repr, unknown))}."
@@ -137,16 +151,53 @@ def _affected_sides(table: pd.DataFrame, subjects: pd.Series) -> pd.Series:
     return sides.mask((words == "") & (stated.transform("nunique") == 1), stated.transform("first"))
 
 
-def _shared_basis(graph: GraphLike, motions: list[Motion], notes: list[str]) -> Basis:
-    if graph_name(graph) is None:
-        return resolve_basis(graph, motions)
-    own = [standard_subset(well_seen_joints(motion)) for motion in motions]
-    shared = standard_subset(*own)
+def _check_other_sides(table: pd.DataFrame, by: str | None, caveats: list[str]) -> None:
+    """Refuse a column of sides that may be meant as the affected ones, and name any other."""
+    for column, cells in table.items():
+        sides = {_SIDES.get(folded(cell)) for cell in cells.astype(str).fillna("").unique()}
+        if None in sides or "right" not in sides or (by and column == find_column(table, by)):
+            continue
+        if str(column).strip().casefold() in _VAGUE_SIDES:
+            raise MotionError(
+                f"The column {column!r} may hold the affected sides. If so, rename it affected_side, to have "
+                "people mirrored; if not, give it a name such as recorded_side."
+            )
+        caveats.append(f"Nobody is mirrored: the column {column!r} holds sides, but is not affected_side.")
+
+
+def _usual_basis(
+    graph: GraphLike, motions: list[Motion], groups: pd.Series, caveats: list[str]
+) -> tuple[Basis, list[bool]]:
+    """The basis on the joints that half of each group has, and which motions have them all.
+
+    So a poor recording costs only itself, and a group that was recorded without arms can still be compared.
+    """
+    own = [set(standard_subset(well_seen_joints(motion))) for motion in motions]
+    samples = [
+        list(groups.index),
+        *(rows for rows in groups.groupby(groups).groups.values() if len(rows) > 1),
+    ]
+    shared = standard_subset(
+        *(
+            [j for j, n in Counter(j for r in rows for j in own[r]).items() if 2 * n >= len(rows)]
+            for rows in samples
+        )
+    )
+    if not any(joints.issuperset(shared) for joints in own):
+        shared = standard_subset(*own)
     paired = {joint for pair in mirror_pairs(shared) for joint in pair}
     symmetric = [joint for joint in shared if joint in paired or not joint.startswith(SIDES)]
-    basis = resolve_basis(graph, symmetric if paired else motions)
-    notes.extend(basis.notes)
-    most = max(map(len, own))
-    if poorer := [Path(m.name).name for m, joints in zip(motions, own, strict=True) if len(joints) < most]:
-        notes.append(f"All are compared on the joints that they share. These have fewer: {listed(poorer)}.")
-    return basis
+    basis = resolve_basis(graph, symmetric if paired else shared)
+    whole = [joints.issuperset(basis.joints) for joints in own]
+    if poorer := [Path(m.name).name for m, fits in zip(motions, whole, strict=True) if not fits]:
+        lost = standard_subset(set(basis.joints) - set.intersection(*own))
+        caveats.append(
+            f"These lack joints that the others have ({listed(lost)}), so their spectra and whole-body "
+            f"measures are blank: {listed(poorer)}."
+        )
+    if unused := standard_subset(set.union(*own) - set(basis.joints)):
+        caveats.append(
+            f"Spectra and whole-body measures leave out {listed(unused)}, as most recordings of a group lack "
+            "them or their twins."
+        )
+    return basis, whole

@@ -29,7 +29,7 @@ class Study:
     """What `run_study` found. `measures` gives the name and unit of every measured column.
 
     Attributes:
-        basis: The graph's basis, on the joints that all recordings share.
+        basis: The graph's basis, on the joints that most recordings of each group have.
         groups: The groups, the reference first.
         reference: The group that the deviation index is measured from, if there is one.
         subjects_known: False where no subjects were named, so that each recording stands for one.
@@ -43,6 +43,7 @@ class Study:
         comparison: Graphs against PCA, from `compare_bases`.
         left_out: The `path` and `reason` of each recording that took no part.
         notes: What the study decided about the data.
+        cohort_caveats: What it decided about subjects and joints, which `caveats` starts with.
         test_notes: What was not tested, and why.
         settings: The arguments of `run_study`.
     """
@@ -61,6 +62,7 @@ class Study:
     comparison: pd.DataFrame
     left_out: pd.DataFrame
     notes: tuple[str, ...]
+    cohort_caveats: tuple[str, ...]
     test_notes: tuple[str, ...]
     settings: Mapping[str, Any]
 
@@ -118,7 +120,7 @@ class Study:
     def caveats(self) -> tuple[str, ...]:
         """What in the recordings could pass for a difference between groups, or hide one."""
         of_speed = speed_caveats(self.subjects, self.tests, adjusted=self.settings["adjust_for_speed"])
-        return (*of_speed, *caveats(self.trials, subjects_known=self.subjects_known))
+        return (*self.cohort_caveats, *of_speed, *caveats(self.trials, subjects_known=self.subjects_known))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table by the name of its CSV file."""

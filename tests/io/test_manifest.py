@@ -20,6 +20,7 @@ def lab(tmp_path):
     ("text", "encoding"),
     [
         (CLEAN, "utf-8"),
+        (f"```csv\n{CLEAN}```\n", "utf-8"),
         (CLEAN.replace(",", ";").replace("41.5", "41,5").replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN.replace(",", ";").replace("41.5", "41,5").replace("1250", "1.250"), "cp1252"),
         (CLEAN.replace(",", "\t").replace("/", "\\"), "utf-16"),

@@ -95,20 +95,20 @@ def test_left_and_right_sided_patients_do_not_cancel():
 
 
 @pytest.mark.usefixtures("unrendered")
-def test_a_mixed_folder_is_compared_on_shared_joints_and_all_left_out_is_named():
+def test_a_mixed_folder_is_compared_on_the_usual_joints_and_all_left_out_is_named():
     walk, squat = gm.synthetic.walk(), gm.synthetic.exercise()
     still = walk.replace(positions=np.repeat(walk.positions[:1], 50, axis=0), events=[], name="still")
     one_leg = walk.select(["pelvis", "left_hip", "left_knee", "left_ankle"]).replace(name="one leg")
     motions = [walk, walk.select(gm.skeleton.LOWER_BODY_JOINTS), squat, squat, still, one_leg, walk]
     result = small(motions, "kind", subject="s", kind=["Walk", "walk", "walk", "squat", "walk", "walk", None])
-    assert result.basis.joints == gm.skeleton.LOWER_BODY_JOINTS
+    assert result.basis.joints == gm.skeleton.STANDARD_JOINTS
     assert result.groups == ("walk", "squat")
     reasons = dict(result.left_out.to_numpy())
     assert "nothing moves" in reasons["4.c3d"]
     assert "lacks right_hip" in reasons["5.c3d"]
     assert "has no kind" in reasons["6.c3d"]
     assert list(result.trials.counted) == [True, True, False, True]
-    assert result.trials.mode2_share.notna().all()
+    assert list(result.trials.mode2_share.notna()) == [True, False, True, True]
     assert result.subjects.mode2_share[0] == pytest.approx(result.trials.mode2_share[0])
     html = gm.report.study_page(result).html()
     assert all(f"<td>{i}.c3d</td>" in html for i in (2, 3, 4, 5, 6))

@@ -40,7 +40,7 @@ def sheet_rows(text: str, name: str) -> tuple[dict[int, list[str]], str]:
                 for cell in cells
             ):
                 raise csv.Error("a quote swallows the rows below it")
-            if any(cells) and not (rows and cells[0].startswith("# ") and not any(cells[1:])):
+            if any(cells) and not (rows and cells[0].startswith(("# ", "```")) and not any(cells[1:])):
                 rows[line] = cells
             line = skipped + reader.line_num + 1
     except csv.Error as error:
@@ -59,12 +59,17 @@ def cell_number(cell: str, marks: str) -> float | None:
     return None if math.isinf(number) else number
 
 
+def folded(word: str) -> str:
+    """A word without what typing varies: letter case and width, spacing and a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
+
+
 def respellings(names: Sequence[str]) -> dict[str, str]:
     """For names that differ only in letter case, spacing or a final full stop, the commonest spelling."""
     usual: dict[str, str] = {}
     changes = {}
     for name, _ in Counter(names).most_common():
-        key = " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removesuffix(".")
+        key = folded(name)
         if len(key) > 1 and usual.setdefault(key, name) != name:
             changes[name] = usual[key]
     return changes
