@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,6 +10,9 @@ from gftmocap.motion import Array
 from gftmocap.preprocess.repairing.bridging import bridges, frames_of, gaps_of
 from gftmocap.preprocess.repairing.graph import Recording
 from gftmocap.preprocess.repairing.predicting import predict
+
+Guides: TypeAlias = dict[tuple[int, int, int], tuple[Array, float]]
+"""By a gap's start, stop and point: a path that may go there, and its usual error."""
 
 _NINE_IN_TEN = 1.6  # times the usual error
 
@@ -24,13 +26,8 @@ class Gap(NamedTuple):
     error: float
 
 
-def fill(
-    recording: Recording, guides: Mapping[tuple[int, int, int], tuple[Array, float]], longest: float | None
-) -> list[Gap]:
-    """Fill the gaps in place: all but the guesses, or else the inner ones of up to `longest` frames.
-
-    `guides` holds, by a gap's start, stop and point, a path that may go there and its usual error.
-    """
+def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Gap]:
+    """Fill the gaps in place: all but the guesses, or else the inner ones of up to `longest` frames."""
     paths = recording.paths
     starts, stops, points = gaps_of(np.isnan(paths[..., 0]))
     if not len(starts):
@@ -49,7 +46,11 @@ def fill(
     frames, gap = frames_of(starts[short], stops[short])
     good = (errors < limit)[short[gap]]
     paths[frames[good], points[short[gap[good]]]] = bridged[good]
-    settled = (errors <= noise) & (2 * counts <= recording.brief)
+    # A fill whose error is near the point's own jitter cannot be bettered.
+    enough = 4 * recording.jitter[points] + recording.slack / 20
+    settled = (errors <= np.minimum(enough, limit)) & (2 * counts <= recording.brief) | (errors < limit) & (
+        counts <= recording.stride
+    )
 
     gaps = list(zip(starts.tolist(), stops.tolist(), points.tolist(), strict=True))
     seen = ~np.isnan(paths[..., 0])
@@ -59,7 +60,7 @@ def fill(
     for i in unsettled.tolist():
         start, stop, point = gaps[i]
         found = guides.get(gaps[i])
-        if found is None or not found[1] <= 3 * noise[i]:
+        if found is None or not found[1] <= enough[i]:
             rivals = filter(None, (predict(recording, seen, *gaps[i]), found))
             found = min(rivals, key=lambda rival: rival[1], default=None)
         if found and found[1] < min(errors[i], limit[i]):

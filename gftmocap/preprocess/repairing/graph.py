@@ -10,13 +10,17 @@ import numpy as np
 from gftmocap.motion import Array
 from gftmocap.preprocess.repairing.continuity import Index, Mask, blocks, break_sizes, quantiles
 from gftmocap.skeleton import bones
-from gftmocap.vectors import length
+from gftmocap.vectors import dot, length
 
 BRIEF_S = 0.25
 """The time over which a body is judged to move, and a fault to be brief."""
 
+LOOSE, TORN = 2.5, 6.0
+"""How many times its spread an edge is off its length when it is doubtful, and when it is surely wrong."""
+
+_COARSE_HZ = 30.0
 _SLACK = 0.05
-_SAMPLE = 32
+_SAMPLE = 60_000
 _EDGES_EACH = 4
 
 
@@ -38,9 +42,9 @@ class Edges:
     of: Index
     bone: Mask
 
-    def weight(self, own: Index) -> Array:
-        """How much each of a point's edges says about it: its bones alone, or else the short ones most."""
-        return self.bone[own].astype(float) if self.bone[own].any() else self.usual[own] ** -2.0
+    def own(self, point: int) -> Index:
+        """One point's edges."""
+        return np.asarray(self.of[point][self.of[point] >= 0])
 
 
 class Recording:
@@ -52,7 +56,19 @@ class Recording:
     def __init__(self, paths: Array, names: tuple[str, ...], rate: float) -> None:
         self.paths, self.names, self.rate = paths, names, rate
         self.brief = max(round(BRIEF_S * rate), 1)
-        self.breaks = break_sizes(paths)
+        self.stride = max(round(rate / _COARSE_HZ), 1)
+        self.second = max(round(rate), 1)
+
+    @cached_property
+    def breaks(self) -> Array:
+        """(frames − 1, points): by how much each step breaks its point's path."""
+        return break_sizes(self.paths)
+
+    @cached_property
+    def broken(self) -> Mask:
+        """The breaks that are more than noise."""
+        large = self.breaks > self.slack
+        return large & (self.breaks > 2 * self.noise) if large.any() else large
 
     def refresh(self, start: int, stop: int, points: Index) -> None:
         """Bring `breaks` up to date after these points changed in these frames."""
@@ -64,11 +80,32 @@ class Recording:
     @cached_property
     def size(self) -> float:
         """The median distance between two points, about 0.65 m on an adult; 0 for a lone point."""
-        changing = np.flatnonzero((self.breaks > 0).any(axis=1))
-        frames = evenly(changing if len(changing) else np.arange(len(self.paths)), 5)
-        apart = self._apart(frames)
+        flat = self.paths.reshape(len(self.paths), -1)
+        changing = np.flatnonzero(((flat[1:] > flat[:-1]) | (flat[1:] < flat[:-1])).any(axis=1))
+        apart = self._apart(evenly(changing if len(changing) else np.arange(len(flat)), self._sample // 10))
         apart = apart[apart > 0]
         return float(np.partition(apart, len(apart) // 2)[len(apart) // 2]) if len(apart) else 0.0
+
+    @property
+    def _sample(self) -> int:
+        """How many frames the distances between all points are taken from."""
+        return min(max(_SAMPLE // len(self.names) ** 2, 24), 200)
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """A quick look that spares most clean skeletons the rest: smooth, whole, and with steady bones."""
+        paths, (a, b) = self.paths, np.nonzero(np.triu(_bones(self.names)))
+        if len(a) < len(self.names) - 1:
+            return False
+        for block in blocks(len(paths) - 2, len(self.names)):
+            bends = np.diff(paths[block.start : block.stop + 2], 2, axis=0)
+            squares = dot(bends, bends)
+            # A break bends the path twice running, or once at an end.
+            twice = np.minimum(squares[1:], squares[:-1]).max(initial=0.0)
+            if not max(twice, squares[[0, -1]].max()) <= self.slack**2 or np.isnan(squares.sum()):
+                return False
+        poses = paths[:: max(self.brief // 8, 1)]
+        return bool(np.ptp(length(poses.take(a, axis=1) - poses.take(b, axis=1)), axis=0).max() < self.slack)
 
     @property
     def slack(self) -> float:
@@ -103,16 +140,20 @@ class Recording:
         return len(paths)
 
     @cached_property
-    def noise(self) -> Array:
+    def jitter(self) -> Array:
         """For each point, the size of break that it makes all the time."""
-        usual = quantiles(self.breaks[np.minimum(self.moving, len(self.breaks) - 1)], 0.7)
-        return np.fmax(usual, 0.0) + self.slack / 10
+        return np.fmax(quantiles(self.breaks[np.minimum(self.moving, len(self.breaks) - 1)], 0.7), 0.0)
+
+    @cached_property
+    def noise(self) -> Array:
+        """The jitter, and a little for smoothed recordings, which have none."""
+        return self.jitter + self.slack / 10
 
     @cached_property
     def distances(self) -> tuple[Array, Array]:
         """(points, points) each: the median distance, and the median departure from it. NaN if never seen."""
         count = len(self.names)
-        apart = self._apart(evenly(self.moving, _SAMPLE))
+        apart = self._apart(evenly(self.moving, self._sample))
         usual = quantiles(apart, 0.5)
         both = np.full((2, count, count), np.nan)
         a, b = _pairs(count)

@@ -11,7 +11,6 @@ from gftmocap.vectors import cross, dot, length
 
 _NEIGHBOURS = 12
 _EXAMPLES = 120
-_EXAMPLES_HZ = 30.0
 _RIDGE = 2e-3
 _OWN_SHARE = 0.015
 
@@ -26,7 +25,7 @@ def predict(
        recurs when the pose does, as skin movement does, and it joins the path at both ends of the gap.
     3. Stretches as long as the gap are hidden and predicted in turn, which scales the process's own error.
     """
-    stride = max(round(recording.rate / _EXAMPLES_HZ), 1)
+    stride = recording.stride
     neighbours, known = _teachers(recording, seen, start, stop, point, stride)
     hidden = -(-(stop - start) // stride)
     if not len(neighbours) or len(known) < max(min(hidden, _EXAMPLES // 2), _NEIGHBOURS):

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from gftmocap.motion import Array
-from gftmocap.preprocess.repairing.filling import Gap, fill
+from gftmocap.preprocess.repairing.bridging import gaps_of
+from gftmocap.preprocess.repairing.continuity import Mask
+from gftmocap.preprocess.repairing.filling import Gap, Guides, fill
 from gftmocap.preprocess.repairing.graph import Recording
-from gftmocap.preprocess.repairing.jumps import excursions, moved_back, strained, stray_ends
-from gftmocap.preprocess.repairing.swaps import undo_swaps
+from gftmocap.preprocess.repairing.jumps import excursions, moved_back
+from gftmocap.preprocess.repairing.strain import sound_span, strained
+from gftmocap.preprocess.repairing.swaps import Swap, exchange, undo_swaps
 from gftmocap.repairs import FILLED, GAP, JUMP, LEFT, STRAY_FRAME, SWAP, SWAPPED_BACK
 
 
@@ -30,42 +34,104 @@ class Finding(NamedTuple):
 def mend_paths(
     paths: Array, names: tuple[str, ...], rate: float, *, find: bool, longest: float | None
 ) -> list[Finding]:
-    """Repair (frames, points, 3) in place. `longest` is as for `fill`."""
+    """Repair (frames, points, 3) in place. `longest` is as for `fill`.
+
+    Empty ends are left alone, and copies of the first or the last frame share its fate.
+    """
     occupied = np.flatnonzero(~np.isnan(paths[..., 0]).all(axis=1))
     if len(occupied) < 3:
         return []
-    offset = int(occupied[0])
-    recording = Recording(paths[offset : occupied[-1] + 1], names, rate)
+    begin, end = int(occupied[0]), int(occupied[-1]) + 1
+    first, stop = begin + _copies(paths[begin:end]), end - _copies(paths[begin:end][::-1])
+    if stop - first < 3:
+        first, stop = begin, end
+    findings = list(_findings(Recording(paths[first:stop], names, rate), find, longest))
+    paths[begin:first], paths[stop:end] = paths[first], paths[stop - 1]
     return [
-        f._replace(start=f.start + offset, stop=f.stop + offset) for f in _findings(recording, find, longest)
+        f._replace(
+            start=first + f.start if f.start else begin, stop=first + f.stop if first + f.stop < stop else end
+        )
+        for f in findings
     ]
 
 
+def _copies(paths: Array) -> int:
+    """How many of the next frames repeat the first."""
+    same = (paths[frame].tobytes() == paths[0].tobytes() for frame in range(1, len(paths)))
+    return sum(takewhile(bool, same))
+
+
 def _findings(recording: Recording, find: bool, longest: float | None) -> Iterator[Finding]:
-    paths, guides = recording.paths, {}
+    paths, names, rate = recording.paths, recording.names, recording.rate
     wrong = np.zeros(paths.shape[:2], dtype=bool)
+    guides: Guides = {}
     if find and recording.size:
-        for swap in undo_swaps(recording):
-            yield Finding(swap.start, swap.stop, swap.pairs.ravel().tolist(), SWAP, SWAPPED_BACK, 0.0)
-        first, last = stray_ends(recording)
+        if recording.is_sound:
+            return
+        if swaps := undo_swaps(recording):
+            yield from (_swapped(swap) for swap in swaps)
+            recording = Recording(paths, names, rate)  # the swaps had their part in every measure
+        first, last = sound_span(recording)
         if 0 < last - first < len(paths):
             for start, stop in ((0, first), (last, len(paths))):
                 if start < stop:
                     paths[start:stop] = np.nan
-                    yield Finding(start, stop, list(range(paths.shape[1])), STRAY_FRAME, LEFT, np.nan)
-            yield from mend_paths(paths, recording.names, recording.rate, find=find, longest=longest)
+                    yield Finding(start, stop, list(range(len(names))), STRAY_FRAME, LEFT, np.nan)
+            yield from mend_paths(paths, names, rate, find=find, longest=longest)
             return
-        for jump in excursions(recording):
-            wrong[jump.start : jump.stop, jump.point] = True
-            if jump.stop - jump.start > 1:
-                guides[jump.start, jump.stop, jump.point] = moved_back(recording, jump)
-        for start, stop, point in strained(recording, wrong):
-            wrong[start:stop, point] = True
+        wrong, guides = _jumps(recording)
         paths[wrong] = np.nan
+        if recording.stride > 1 and len(paths) > 3 * recording.stride:
+            yield from _blurred(recording, wrong, guides)
     yield from _listed(fill(recording, guides, longest), wrong)
 
 
-def _listed(gaps: list[Gap], wrong: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]) -> Iterator[Finding]:
+def _swapped(swap: Swap) -> Finding:
+    return Finding(swap.start, swap.stop, swap.pairs.ravel().tolist(), SWAP, SWAPPED_BACK, 0.0)
+
+
+def _jumps(recording: Recording) -> tuple[Mask, Guides]:
+    """Which positions are wrong, and for some stretches of them the path that they may have had."""
+    wrong, guides = np.zeros(recording.paths.shape[:2], dtype=bool), {}
+    for jump in excursions(recording):
+        start, stop, point = jump
+        wrong[start:stop, point] = True
+        if stop - start > 1:
+            guides[start, stop, point] = moved_back(recording, jump)
+    return wrong | strained(recording, wrong), guides
+
+
+def _blurred(recording: Recording, wrong: Mask, guides: Guides) -> Iterator[Finding]:
+    """Look again at a depth camera's rate, where a fault that was resampled or smoothed is still a break.
+
+    What is found is taken out of the paths, and added to `wrong` and `guides`.
+    """
+    paths, stride = recording.paths, recording.stride
+    coarse = Recording(paths[::stride].copy(), recording.names, recording.rate / stride)
+    if not (coarse.breaks > 2 * recording.slack).any():
+        return
+    found = np.zeros_like(wrong)
+    for swap in undo_swaps(coarse):
+        start = swap.start * stride
+        stop = (swap.stop - 1) * stride + 1 if swap.stop < len(coarse.paths) else len(paths)
+        exchange(paths[start:stop], swap.pairs)
+        for crossing in (slice(max(start - stride + 1, 0), start), slice(stop, stop + stride - 1)):
+            found[crossing, swap.pairs.ravel()] = True
+        yield _swapped(swap._replace(start=start, stop=stop))
+    astray, coarse_guides = _jumps(coarse)
+    for first, last, point in np.transpose(gaps_of(astray)).tolist():
+        start, stop = max((first - 1) * stride + 1, 0), last * stride
+        found[start:stop, point] = True
+        if guide := coarse_guides.get((first, last, point)):
+            known = np.vstack([paths[start - 1, point], guide[0], paths[stop, point]])
+            at = np.arange(1, stop - start + 1) / stride
+            path = np.transpose([np.interp(at, np.arange(len(known)), axis) for axis in known.T])
+            guides[start, stop, point] = path, guide[1]
+    wrong |= found & ~np.isnan(paths[..., 0])
+    paths[found] = np.nan
+
+
+def _listed(gaps: list[Gap], wrong: Mask) -> Iterator[Finding]:
     """A finding for each fill. Points that are left together, and whole frames, make one."""
     together = defaultdict(list)
     for gap in gaps:

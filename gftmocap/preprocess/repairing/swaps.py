@@ -41,11 +41,15 @@ def undo_swaps(recording: Recording) -> list[Swap]:
         for _ in pairs.T:  # several limbs may change at one step, and change back at different ones
             if (swap := _best_swap(recording, pairs, cut)) is None:
                 break
-            frames = recording.paths[swap.start : swap.stop]
-            frames[:, swap.pairs.ravel()] = frames[:, swap.pairs[::-1].ravel()]
+            exchange(recording.paths[swap.start : swap.stop], swap.pairs)
             recording.refresh(swap.start, swap.stop, swap.pairs.ravel())
             found.append(swap)
     return found
+
+
+def exchange(paths: Array, pairs: Index) -> None:
+    """Let each of these (2, pairs) points take the other's path."""
+    paths[:, pairs.ravel()] = paths[:, pairs[::-1].ravel()]
 
 
 @lru_cache(maxsize=16)

@@ -1,0 +1,64 @@
+"""Points whose edges leave their lengths, and ends at which the body is elsewhere."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gftmocap.motion import runs
+from gftmocap.preprocess.repairing.continuity import Mask, blocks, steps_around
+from gftmocap.preprocess.repairing.graph import LOOSE, TORN, Recording
+from gftmocap.vectors import length
+
+
+def strained(recording: Recording, known: Mask) -> Mask:
+    """(frames, points): what is wrong by its edges, for however long. What is `known` to be strains none.
+
+    An edge has two ends. The one to blame is the one that got there by a break, or all of whose edges are torn.
+    """
+    edges, paths = recording.edges, recording.paths
+    wrong = np.zeros_like(known)
+    strain = np.empty((len(paths), len(edges.usual)), dtype=np.float32)
+    for block in blocks(*strain.shape):
+        spans = paths[block].take(edges.ends[0], axis=1) - paths[block].take(edges.ends[1], axis=1)
+        strain[block] = np.abs(length(spans) - edges.usual) / edges.spread
+    strain[known[:, edges.ends[0]] | known[:, edges.ends[1]]] = np.nan
+    for point in np.unique(edges.ends[:, (strain > TORN).any(axis=0)]).tolist():
+        own = edges.own(point)
+        # Bones decide where there are any, and otherwise the short edges: a real movement keeps those.
+        weight = edges.bone[own] * 1.0 if edges.bone[own].any() else edges.usual[own] ** -2.0
+        mine = strain[:, own]
+        seen, torn = ~np.isnan(mine) @ weight, (mine > TORN) @ weight
+        if not (suspect := 2 * torn >= np.maximum(seen, weight.sum() / 2)).any():
+            continue
+        wrong[:, point] = _between_breaks(recording, point, suspect)
+        if (alone := suspect & (4 * torn > 3 * weight.sum()) & ((mine > TORN).sum(axis=1) > 1)).any():
+            for start, stop in runs(2 * ((mine > LOOSE) @ weight) > seen):
+                wrong[start:stop, point] |= alone[start:stop].any()
+    return wrong
+
+
+def _between_breaks(recording: Recording, point: int, suspect: Mask) -> Mask:
+    """The pieces of a path, cut at its breaks and gaps, that touch a break and are mostly suspect."""
+    broken = np.concatenate([[False], recording.broken[:, point], [False]])
+    cuts = np.flatnonzero(broken | np.concatenate([[True], np.isnan(recording.breaks[:, point]), [True]]))
+    counts = np.diff(cuts)
+    mostly = 2 * np.add.reduceat(suspect, cuts[:-1], dtype=np.intp) > counts
+    return np.repeat(mostly & (broken[cuts[:-1]] | broken[cuts[1:]]), counts)
+
+
+def sound_span(recording: Recording) -> tuple[int, int]:
+    """The first frame and the stop that leave out brief ends in which much of the body is elsewhere."""
+    breaks, far = recording.breaks, TORN * recording.slack
+    steps = np.flatnonzero((breaks > far).any(axis=1))
+    if not len(steps):
+        return 0, len(breaks) + 1
+    clock, points = recording.clock, np.arange(breaks.shape[1])
+    since, until = clock[steps + 1] - clock[0], clock[-1] - clock[steps]
+    early = since - until + (2 * steps + 1) / len(breaks) < 1  # if both ends are held, the shorter one
+    before, _, after = steps_around(recording.paths, steps[:, None], points, points)
+    speed = length(np.where(early[:, None, None], after, before))
+    torn = breaks[steps] > np.maximum(far, LOOSE * (speed + recording.noise))
+    stray = 5 * torn.sum(axis=1) > (~np.isnan(breaks[steps])).sum(axis=1)  # a T-pose moves only the arms
+    stray &= 2 * np.minimum(since, until) <= recording.brief + 1
+    first, last = steps[stray & early].max(initial=-1), steps[stray & ~early].min(initial=len(breaks))
+    return int(first) + 1, int(last) + 1
