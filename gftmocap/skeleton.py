@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import combinations
 
 SIDES = ("left", "right")
@@ -127,6 +128,11 @@ def _right_twins(name: str) -> list[str]:
 
 def mirror_indices(joints: Sequence[str]) -> list[int]:
     """For each joint, the index of its twin on the other side, or its own where it has none."""
+    return list(_twin_indices(tuple(joints)))
+
+
+@lru_cache(maxsize=64)
+def _twin_indices(joints: tuple[str, ...]) -> tuple[int, ...]:
     twins = {a: b for pair in mirror_pairs(joints) for a, b in (pair, pair[::-1])}
     index = {joint: i for i, joint in enumerate(joints)}
-    return [index[twins.get(joint, joint)] for joint in joints]
+    return tuple(index[twins.get(joint, joint)] for joint in joints)

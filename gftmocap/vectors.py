@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import math
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gftmocap.motion import Array
+
+Mask: TypeAlias = NDArray[np.bool_]
 
 UP = np.array([0.0, 1.0, 0.0])
 

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import prepare
-from gftmocap.features.descriptors import angle_descriptors, distance_descriptors, fourier_descriptors
+from gftmocap.features.bodies import UNCUT_RECIPE
+from gftmocap.features.uncut import Uncut, facing_forwards, frame_descriptors
+from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
 from gftmocap.matching import Chain
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import sample_at
-
-_DESCRIPTORS: dict[str, Callable[[Motion], Array]] = {
-    "angles": angle_descriptors,
-    "distances": distance_descriptors,
-    "fourier": fourier_descriptors,
-}
+from gftmocap.preprocess import Body, prepare, sample_at
+from gftmocap.spectral import GraphLike
 
 
 def build_chain(body: Motion, descriptors: Array, *, n_nodes: int | None = None) -> Chain:
@@ -35,18 +31,30 @@ def build_chain(body: Motion, descriptors: Array, *, n_nodes: int | None = None)
 
 
 def to_chain(
-    motion: Motion,
+    motion: Motion | Body,
     *,
     joints: Sequence[str] | None = None,
-    features: str | Sequence[str] = tuple(_DESCRIPTORS),
+    features: str | Sequence[str] = DEFAULT_FEATURES,
+    graph: GraphLike = DEFAULT_GRAPH,
     n_nodes: int | None = None,
 ) -> Chain:
-    """The chain of a `prepare`d motion, with "angles", "distances" and "fourier" descriptors side by side.
+    """A motion's pose and velocity as `gftmocap match` aligns them and `spot` scans them.
 
-    Chains to be matched need the same `joints` and `features`. See `build_chain` for `n_nodes` and gaps.
+    Positions are on the standard body, facing +z. Frames in which a joint is missing even after repair are
+    left out. Chains to be matched need the same `joints`, `features` and `graph`.
+
+    Args:
+        motion: The recording, or a body that is prepared for `Uncut`.
+        joints: Standard joints with both hips; by default the `usable_joints`.
+        features: Names from `FEATURES`. All describe the pose, and the first its velocity too.
+        graph: The skeleton graph of the "fourier" features.
+        n_nodes: So many evenly spaced times, in place of the recording's frames.
     """
-    names = [features] if isinstance(features, str) else features
-    if not names or not set(names) <= set(_DESCRIPTORS):
-        raise ValueError(f"features must be some of {', '.join(_DESCRIPTORS)}, not {features!r}.")
-    body = prepare(motion, joints)
-    return build_chain(body, np.hstack([_DESCRIPTORS[name](body) for name in names]), n_nodes=n_nodes)
+    body = prepare(motion, UNCUT_RECIPE, joints)
+    views = Views.of(body.rough.joints, [features] if isinstance(features, str) else features, graph)
+    recording, clock = Uncut.of(body, views.joints), motion if isinstance(motion, Motion) else body.rough
+    descriptors = np.where(recording.seen[:, None] == 1, frame_descriptors(views, recording.frames), np.nan)
+    poses = facing_forwards(recording.frames, views.joints)[:, 0, :-1]
+    rows, poses = (sample_at(values, clock.times * recording.rate) for values in (descriptors, poses))
+    chain = build_chain(Motion(poses, views.joints, clock.rate, name=clock.name), rows, n_nodes=n_nodes)
+    return Chain(chain.descriptors, chain.positions, chain.times + body.start_s)

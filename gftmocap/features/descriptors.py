@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess.body import torso_basis
+from gftmocap.preprocess import torso_basis
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral import GraphLike, resolve_basis
 from gftmocap.vectors import unit

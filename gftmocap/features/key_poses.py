@@ -7,23 +7,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gftmocap.features.bodies import PAPER_RECIPE
 from gftmocap.features.chains import build_chain
 from gftmocap.features.descriptors import distance_descriptors, paper_angles
 from gftmocap.matching import Chain
 from gftmocap.motion import Motion
-from gftmocap.preprocess import fill_gaps, rescale_bones, vector_median
+from gftmocap.preprocess import Body, Recipe, prepare, rescale_bones, vector_median
 
 _FRAMES = 32
 
 
-def paper_chain(motion: Motion, joints: Sequence[str]) -> Chain:
+def paper_chain(motion: Motion | Body, joints: Sequence[str], recipe: Recipe = PAPER_RECIPE) -> Chain:
     """The paper's 29 angles and its distances at 32 evenly spaced times, which are counted in those steps.
 
     Each azimuth is a point on a circle as wide as the sine of its inclination, so that angles are compared
     as the directions that they stand for. The body is not turned to face forwards. One length for all keeps
     short models from winning every match.
     """
-    body = vector_median(rescale_bones(fill_gaps(motion.select(joints)), midpoints=False))
+    body = vector_median(rescale_bones(prepare(motion, recipe, joints).motion, midpoints=False))
     angles = paper_angles(body)
     bends, azimuths = angles[:, :-1:2], angles[:, 1::2]
     circles = np.sin(bends) * np.cos(azimuths), np.sin(bends) * np.sin(azimuths)

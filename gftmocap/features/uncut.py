@@ -8,34 +8,31 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.features.clips import cut_clip, frames_of, steady
+from gftmocap.features.bodies import UNCUT_RECIPE
+from gftmocap.features.clips import cut_clip, frames_of
 from gftmocap.features.views import Views
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import heading, rotate
+from gftmocap.preprocess import Body, Recipe, heading, prepare, rotate
 
 Spans: TypeAlias = NDArray[np.intp]
 """(spans, 2): first and last frames."""
 
-_RATE = 30.0
-
 
 @dataclass(frozen=True, eq=False)
 class Uncut:
-    """A recording's `frames_of`, at about 30 a second; `seen` is false where most joints are missing."""
+    """A recording's `frames_of`, and the share of its joints that is seen in each."""
 
     frames: Array
     joints: tuple[str, ...]
     rate: float
-    seen: NDArray[np.bool_]
+    seen: Array
 
     @classmethod
-    def of(cls, motion: Motion, joints: tuple[str, ...]) -> Uncut:
-        """Prepare a recording."""
-        step = max(1, min(round(motion.rate / _RATE), motion.n_frames - 1))
-        body = steady(motion, joints)
-        frames = frames_of(body.replace(positions=body.positions[::step], rate=motion.rate / step))
-        seen = np.isnan(motion.select(joints).positions[::step, :, 0]).mean(axis=1) < 0.5
-        return cls(frames, joints, motion.rate / step, np.resize(seen, len(frames)))
+    def of(cls, motion: Motion | Body, joints: tuple[str, ...], recipe: Recipe = UNCUT_RECIPE) -> Uncut:
+        """Prepare a recording, by a recipe that trims nothing."""
+        body = prepare(motion, recipe, joints)
+        frames = frames_of(body)
+        return cls(frames, joints, body.rough.rate, np.resize(body.seen.mean(axis=1), len(frames)))
 
     def clips(self, spans: Spans) -> Array:
         """The clip of each span."""
@@ -45,7 +42,7 @@ class Uncut:
 
     def usable(self, spans: Spans) -> NDArray[np.bool_]:
         """Whether each span has three frames or more, and is mostly seen and not bridged."""
-        counts, lengths = np.append(0, np.cumsum(self.seen)), spans[:, 1] - spans[:, 0] + 1
+        counts, lengths = np.append(0, np.cumsum(self.seen > 0.5)), spans[:, 1] - spans[:, 0] + 1
         return np.asarray((lengths > 2) & (counts[spans[:, 1] + 1] - counts[spans[:, 0]] > lengths / 2))
 
 

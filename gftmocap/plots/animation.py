@@ -16,11 +16,11 @@ from gftmocap.motion import Array, Motion
 from gftmocap.plots.modes import standing_pose
 from gftmocap.plots.skeleton import plot_pose, project
 from gftmocap.plots.style import COLOURS, axes, plain, styled
-from gftmocap.preprocess.body import rotate
+from gftmocap.preprocess import rotate
 from gftmocap.preprocess.resampling import sample_at
 from gftmocap.skeleton import bones
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
-from gftmocap.spectral.signals import AXES, body_origin, smooth_heading
+from gftmocap.spectral.signals import AXES, body_origin, turning
 
 _RATE = 20
 MAX_ANIMATION_S = 60
@@ -71,7 +71,7 @@ def animate_reconstruction(
         raise MotionError(
             f"{motion.name}: an animation lasts {MAX_ANIMATION_S} s at most. Crop the motion first."
         )
-    origin, turn = body_origin(motion, rebuilt.joints)[:, None], smooth_heading(motion)
+    origin, turn = body_origin(motion, rebuilt.joints)[:, None], turning(motion)
     frames = np.arange(0, motion.n_frames, motion.rate / _RATE)
     original, changed = (
         sample_at(rotate(each.select(rebuilt.joints).positions - origin, -turn), frames)

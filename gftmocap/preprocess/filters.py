@@ -1,4 +1,4 @@
-"""Smoothing without lag: a low-pass filter, and the vector median."""
+"""Smoothing without lag: a low-pass filter, the vector median, and a blur that adapts to noise."""
 
 from __future__ import annotations
 
@@ -12,6 +12,9 @@ from gftmocap.preprocess.gaps import stretches
 
 _BLOCK = 24  # frames filtered by one matrix product
 _STATE = 2  # numbers that a second-order filter remembers
+
+_NOISE_BAND_HZ = (3.75, 7.5)  # above most movement, and within what a sensor at 15 Hz records
+_USUAL_NOISE = 0.02  # standard sizes a frame at 30 Hz, as a median; such a joint is smoothed from the band up
 
 
 def lowpass(motion: Motion, *, cutoff_hz: float = 6.0) -> Motion:
@@ -124,3 +127,29 @@ def _vector_medians(paths: Array, reach: int) -> Array:
         np.copyto(best, candidates[place : place + count], where=better[..., None])
         sums += apart(-place - 1) - apart(2 * reach - place)
     return best
+
+
+def blur(values: Array, frames: float) -> Array:
+    """A Gaussian filter along the first axis, whose standard deviation is `frames`. The ends are held."""
+    from scipy.ndimage import gaussian_filter1d
+
+    return np.asarray(gaussian_filter1d(values, frames, axis=0, mode="nearest", truncate=3.0))
+
+
+def denoise(positions: Array, rate: float, size: float) -> Array:
+    """Smooth each joint, relative to the steadier ones, by as much as its own noise calls for.
+
+    So one badly tracked limb does not drown the rest. `positions` have no gap, and `size` is the body's.
+    """
+    from scipy.fft import dct, idct
+
+    waves = dct(positions, axis=0, norm="ortho")
+    hertz = np.arange(len(waves)) * rate / (2 * len(waves))
+    if len(band := waves[(hertz >= _NOISE_BAND_HZ[0]) & (hertz < _NOISE_BAND_HZ[1])]) < 2:
+        return positions
+    noise = np.median(np.sqrt(np.mean(band**2, axis=2)), axis=0)
+    excess = noise / (size * _USUAL_NOISE * np.sqrt(rate / 30))
+    trust = 1 / (1 + excess**2)
+    centre = (trust / trust.sum() @ waves)[:, None]
+    kept = 1 / (1 + excess**2.5 * (hertz[:, None] / _NOISE_BAND_HZ[0]) ** 4)
+    return np.asarray(idct(centre + (waves - centre) * kept[..., None], axis=0, norm="ortho"))

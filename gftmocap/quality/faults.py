@@ -9,18 +9,9 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import body_size, pelvis_path, sample_at
-from gftmocap.quality.movement.segments import (
-    HIP_LINE,
-    SHOULDER_LINE,
-    SPINE,
-    axes_of,
-    cross,
-    dot,
-    segment_operator,
-    turned,
-    unit,
-)
+from gftmocap.preprocess.standard_body import HIP_LINE, SHOULDER_LINE, SPINE, segment_operator
 from gftmocap.skeleton import LIMBS, SIDES, bones, limb_of
+from gftmocap.vectors import axes_of, cross, dot, turned, unit
 
 ARMS_AND_LEGS = tuple(limb for limb in LIMBS if limb != "trunk")
 _LEANS = {"forwards": (1, 0), "backwards": (-1, 0), "left": (0, -1), "right": (0, 1)}

@@ -10,35 +10,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
+from gftmocap.features.directions import TWINS, mirrored, relative_to_trunk
 from gftmocap.matching import Chain, TripletMatcher
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import sample_at
+from gftmocap.preprocess import paced_frames, sample_at
+from gftmocap.preprocess.running import ROOM_S, RunningBody, renewed
+from gftmocap.preprocess.standard_body import HIP_LINE, REST, SHOULDER_LINE, segment_vectors, segments_among
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import counted_deviation
 from gftmocap.quality.assessment.pairing import one_sided
 from gftmocap.quality.assessment.reference import Reference, Template
-from gftmocap.quality.movement.performance import plumb_lines, segment_vectors
-from gftmocap.quality.movement.segments import (
-    HIP_LINE,
-    REST,
-    SHOULDER_LINE,
-    TWINS,
-    Mask,
-    axes_of,
-    dot,
-    mirrored,
-    relative_to_trunk,
-    segments_among,
-    unit,
-)
 from gftmocap.skeleton import STANDARD_JOINTS, standard_subset
+from gftmocap.vectors import dot, unit
 
 _MATCHER = TripletMatcher(window=4, time_weight=0.0, shape_weight=0.0, dummy_cost=0.6)
 _NODES, _POSES_A_NODE = 21, 8
 _HEADING_WEIGHT = 0.35  # of the direction of travel, against a pose difference of the exercise's whole reach
 _START_COST = 0.3  # a short match has had few chances to go wrong
 _NO_JOINTS = np.zeros((0, 3))
-_POSE_S, _SIDE_S, _ROOM_S = 0.06, 0.3, 5.0  # time constants
+_SIDE_S = 0.3  # a time constant
 
 
 class Reading(NamedTuple):
@@ -89,7 +79,7 @@ class LiveAssessor:
         self._present = segments_among(self._shared)
         self._weights = template.weights * self._present
         self._path = _Path(template)
-        self._body = _Body(self._present)
+        self._body = RunningBody()
         self._counter = _Counter()
         self._one_sided, self._other_side = one_sided(template.nodes[None]), 0.0
         self._time = -math.inf
@@ -115,13 +105,15 @@ class LiveAssessor:
         ):
             return Reading(time_s, path.phase, counter.count, math.nan, "")
         # The axes drift slowly, so they are looked at between repetitions, when the matcher has no work.
-        if not counter.under_way or time_s - self._body.oriented_s > _ROOM_S:
+        if not counter.under_way or time_s - self._body.oriented_s > ROOM_S:
             self._body.orient(vectors, seen, time_s)
-        pose = self._body.pose(vectors, seen, elapsed)
+        present = self._present[:, None]
+        directions = np.where(present, self._body.directions(vectors, seen, elapsed), REST)
+        pose = np.where(present, relative_to_trunk(directions), REST)
         if self._one_sided:
             other = mirrored(pose)
             gain = path.nearness(other) - path.nearness(pose)
-            self._other_side += _share(elapsed, _SIDE_S) * (gain - self._other_side)
+            self._other_side += renewed(elapsed, _SIDE_S) * (gain - self._other_side)
             swapped = self._other_side > 0
             pose, seen = (other, seen[TWINS]) if swapped else (pose, seen)
         counter.update(path.progress(pose))
@@ -129,32 +121,6 @@ class LiveAssessor:
         worst = int(squares.argmax())
         limb = limbs.NAMES[limbs.OTHER_SIDE[worst] if swapped else worst]
         return Reading(time_s, path.phase, counter.count, math.sqrt(squares.sum()), limb)
-
-
-def _share(elapsed: float, time_constant: float) -> float:
-    return 1 - math.exp(-elapsed / time_constant)
-
-
-class _Body:
-    """Turns segments into the directions of a `Performance`, with running means for its filters."""
-
-    def __init__(self, present: Mask) -> None:
-        self.present = present[:, None]
-        self.vectors, self.left, self.down = REST.copy(), np.zeros(3), np.array([0.0, -1e-9, 0.0])
-        self.axes, self.oriented_s = np.eye(3), -math.inf
-
-    def orient(self, vectors: Array, seen: Mask, time_s: float) -> None:
-        """Update the running estimate of the person's left and up."""
-        kept, self.oriented_s = 1 - _share(time_s - self.oriented_s, _ROOM_S), time_s
-        self.left = kept * self.left + vectors[HIP_LINE] + vectors[SHOULDER_LINE]
-        if (plumb := plumb_lines(vectors[None], seen[None])[0]).any():
-            self.down = kept * self.down + plumb
-        self.axes = axes_of(-unit(self.down), self.left)
-
-    def pose(self, vectors: Array, seen: Mask, elapsed: float) -> Array:
-        self.vectors += (_share(elapsed, _POSE_S) * seen)[:, None] * (vectors - self.vectors)
-        directions = np.where(self.present, unit(self.vectors) @ self.axes.T, REST)
-        return np.where(self.present, relative_to_trunk(directions), REST)
 
 
 class _Path:
@@ -166,9 +132,8 @@ class _Path:
         reach = max(float(away.max()), 0.05)
         self.scale = np.sqrt(template.weights)[:, None] / reach
         self.outwards = (points[away.argmax()] - points[0]) / reach
-        moved = np.cumsum(np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1) / reach + 1e-6])
-        along = np.linspace(0, moved[-1], (_NODES - 1) * _POSES_A_NODE + 1)
-        at = np.interp(along, moved, np.arange(len(moved)))
+        steps = np.linalg.norm(np.diff(points, axis=0), axis=1) / reach
+        at = paced_frames(steps, (_NODES - 1) * _POSES_A_NODE + 1, share=1)
         self.poses, self.discount = unit(sample_at(template.nodes, at)), sample_at(template.discount, at)
         self.phases = sample_at(template.times, at) / template.times[-1]
         self.points = (self.poses * self.scale).reshape(len(at), -1)
@@ -180,7 +145,7 @@ class _Path:
         )
         self.stream = _MATCHER.stream(Chain(descriptors, np.zeros((_NODES, 0, 3)), np.zeros(_NODES)))
         self.stream.push(descriptors[0], _NO_JOINTS, 0.0)  # loads the kernel before the first frame
-        self.stride = max(moved[-1] / (_NODES - 1) / 2, 0.02)
+        self.stride = max(steps.sum() / (_NODES - 1) / 2, 0.02)
         apart = np.abs(np.arange(len(at)) / _POSES_A_NODE - np.arange(_NODES)[:, None])
         self.around = [np.flatnonzero(row <= 2) for row in apart]
         self.ends = np.flatnonzero(apart[[0, -1]].min(axis=0) <= 3)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from gftmocap.errors import MotionError
 from gftmocap.io.manifests.verdicts import verdict
 from gftmocap.motion import Array
-from gftmocap.quality.movement.segments import Mask
+from gftmocap.vectors import Mask
 
 
 def verdicts(values: Iterable[Any]) -> Mask:

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import in_view, shared_joints
-from gftmocap.features.chains import build_chain
-from gftmocap.features.uncut import Uncut, facing_forwards, frame_descriptors
-from gftmocap.features.views import Views
+from gftmocap.features.bodies import CLIP_RECIPE, shared_joints
+from gftmocap.features.chains import to_chain
 from gftmocap.matching import Chain, Match, TripletMatcher
 from gftmocap.motion import Motion
+from gftmocap.preprocess import Body, prepare
 
 ALIGNER = TripletMatcher(window=8, time_weight=1.0, shape_weight=0.004)
 """With a model node for every third scene frame, it allows a third of the model's time to 2⅔ times it."""
@@ -77,28 +76,22 @@ class Alignment:
 def align(model: Motion, scene: Motion, *, matcher: TripletMatcher = ALIGNER) -> Alignment:
     """Place all of `model` in `scene`, whatever their rates, sensors, headings and body sizes.
 
-    If the model lasts over 1.5 times as long as the scene, the two swap roles, and a note says so.
+    Standing before and after the model's movement is left out. If the model lasts over 1.5 times as long
+    as the scene, the two swap roles, and a note says so.
     """
-    if _duration(model) > 1.5 * _duration(scene):
-        logging.getLogger(__name__).warning("%s is much the shorter, so it is the model.", scene.name)
-        model, scene = scene, model
     joints = shared_joints([model, scene])
-    views = Views.of(joints)
-    rate = min(_SCENE_RATE, _MOST_NODES * _FRAMES_PER_NODE / max(_duration(model), 1.0))
-    chains = _chain(model, views, rate / _FRAMES_PER_NODE), _chain(scene, views, rate)
+    moving, other = (prepare(motion, CLIP_RECIPE, joints) for motion in (model, scene))
+    if moving.rough.duration > 1.5 * other.rough.duration:
+        logging.getLogger(__name__).warning("%s is much the shorter, so it is the model.", scene.name)
+        model, scene, moving = scene, model, other
+    rate = min(_SCENE_RATE, _MOST_NODES * _FRAMES_PER_NODE / max(moving.rough.duration, 1.0))
+    whole = prepare(scene, replace(CLIP_RECIPE, trim="empty"), joints)
+    chains = _chain(moving, rate / _FRAMES_PER_NODE), _chain(whole, rate)
     match = matcher.match(*chains)
     if (match.assignment < 0).all():
         raise MotionError(f"{scene.name}: no part of it can hold {model.name}. Change the cost of a dummy.")
     return Alignment(model.name, scene.name, joints, *chains, match)
 
 
-def _duration(motion: Motion) -> float:
-    return in_view(motion)[0].duration
-
-
-def _chain(motion: Motion, views: Views, rate: float) -> Chain:
-    recording = Uncut.of(motion, views.joints)
-    descriptors = np.where(recording.seen[:, None], frame_descriptors(views, recording.frames), np.nan)
-    poses = facing_forwards(recording.frames, views.joints)[:, 0, :-1]
-    body = Motion(poses, views.joints, recording.rate, name=motion.name)
-    return build_chain(body, descriptors, n_nodes=round(_duration(motion) * rate) + 1)
+def _chain(body: Body, rate: float) -> Chain:
+    return to_chain(body, n_nodes=round(body.rough.duration * rate) + 1)

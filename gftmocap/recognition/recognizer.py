@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import attached_joints, shared_joints
+from gftmocap.features.bodies import CLIP_RECIPE, shared_joints
 from gftmocap.features.clips import sample_clips
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
 from gftmocap.labels import encoded
@@ -22,6 +22,7 @@ from gftmocap.learning.calibration import Answers
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion, motion_list
+from gftmocap.preprocess import attached_joints
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Comparer
 from gftmocap.recognition.classifying.explanation import Explanation, explain
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod, paper_chains
@@ -283,7 +284,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             return
         alike: dict[tuple[str, ...], list[int]] = {}
         for row, motion in enumerate(motions):
-            alike.setdefault(attached_joints(motion, self.joints_), []).append(row)
+            alike.setdefault(attached_joints(motion, self.joints_, CLIP_RECIPE), []).append(row)
         for rows in alike.values():
             method = self._spectral(motions[rows[0]], "recognize")
             for batch in (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)):
@@ -295,7 +296,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         method = self.method_
         if isinstance(method, PaperMethod):
             raise MotionError(f"The preset {PAPER} cannot {purpose}. Train without a preset.")
-        joints = attached_joints(motion, method.joints)
+        joints = attached_joints(motion, method.joints, CLIP_RECIPE)
         if joints == method.joints:
             return method
         latest = self._latest_restricted

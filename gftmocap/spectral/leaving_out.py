@@ -11,14 +11,8 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.motion import Motion
 from gftmocap.parallel import parallel_map
-from gftmocap.skeleton import LOWER_BODY_JOINTS
-from gftmocap.spectral.bases.resolve import (
-    GraphLike,
-    graph_name,
-    resolve_basis,
-    seen_joints,
-    well_seen_joints,
-)
+from gftmocap.preprocess import misfit_reasons
+from gftmocap.spectral.bases.resolve import GraphLike, graph_name, resolve_basis
 
 T = TypeVar("T")
 
@@ -33,12 +27,7 @@ def misfits(motions: Sequence[Motion], graph: GraphLike = "natural") -> dict[int
     They lack joints of an explicit graph. Under a named one, they lack some of the lower body that most of
     the others have, so that one recording of one leg does not shrink the graph for all.
     """
-    named = graph_name(graph) is not None
-    needed = LOWER_BODY_JOINTS if named else resolve_basis(graph).joints
-    present = map(well_seen_joints if named else seen_joints, motions)
-    lacks = ([joint for joint in needed if joint not in seen] for seen in present)
-    reasons = {i: f"{motions[i].name}: lacks {', '.join(lack)}." for i, lack in enumerate(lacks) if lack}
-    return {} if len(reasons) >= len(motions) / (2 if named else 1) else reasons
+    return misfit_reasons(motions, None if graph_name(graph) else resolve_basis(graph).joints)
 
 
 def each_motion(

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import Body
 from gftmocap.spectral.signals import (
     DERIVATIVES,
     SignalOptions,
     no_whole_sample,
+    signal_body,
     signal_chunks,
     whole_signal,
     without_gaps,
@@ -25,20 +27,21 @@ STILL = 1e-16
 
 
 def joint_moments(
-    motion: Motion, joints: Sequence[str], **options: Unpack[SignalOptions]
+    motion: Motion | Body, joints: Sequence[str], **options: Unpack[SignalOptions]
 ) -> tuple[Array, int]:
     """The mean over whole samples of Σ over axes x xᵀ, (joints, joints), and the number of those samples."""
-    width, count = 3 * len(joints), 0
+    body = motion if isinstance(motion, Body) else signal_body(motion, joints, options["cutoff_hz"])
+    width, count, signal = 3 * len(joints), 0, options["signal"]
     total = np.zeros((width, width))
-    for chunk in signal_chunks(motion, joints, **options):
+    for chunk in signal_chunks(body.motion, joints, signal=signal, relative=options["relative"]):
         rows = chunk.reshape(len(chunk), width)
         if math.isnan(np.vdot(rows, rows)):
             rows = without_gaps(rows)
         total += rows.T @ rows
         count += len(rows)
     if not count:
-        raise no_whole_sample(motion, joints, options["signal"])
-    return over_joints(total) * (motion.rate ** (2 * DERIVATIVES[options["signal"]]) / count), count
+        raise no_whole_sample(body.motion, joints, signal)
+    return over_joints(total) * (body.motion.rate ** (2 * DERIVATIVES[signal]) / count), count
 
 
 def pose_moments(motion: Motion, joints: Sequence[str], **options: Unpack[SignalOptions]) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import TypedDict, Unpack
 
@@ -11,10 +12,8 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess.body import heading, pelvis_path, rotate
-from gftmocap.preprocess.filters import lowpass_array
-from gftmocap.skeleton import mirror_pairs
-from gftmocap.spectral.bases.resolve import well_seen_joints
+from gftmocap.preprocess import Body, Recipe, pelvis_path, prepare, rotate, smooth_heading, usable_joints
+from gftmocap.skeleton import SIDES
 
 SIGNALS = {"position": "m", "pose": "m", "velocity": "m/s", "acceleration": "m/s²"}
 """Each signal's unit. `pose` is position less the recording's mean posture, which turns with the person."""
@@ -25,10 +24,7 @@ AXES = ("lateral", "vertical", "forward")
 DERIVATIVES = {"position": 0, "pose": 0, "velocity": 1, "acceleration": 2}
 
 _CHUNK_FRAMES = 1024
-_JUMP_RATIO = 4.0
-_JUMP_MIN_RATE = 20.0  # any slower, and a jab can last a single step
-_JUMP_WINDOW_S = 0.1
-_HEADING_CUTOFF_HZ = 0.3  # follows turns, but not the twist of each step
+_ANCHORS = ("pelvis", *(f"{side}_{part}" for part in ("hip", "shoulder", "knee", "ankle") for side in SIDES))
 
 
 class SignalOptions(TypedDict):
@@ -39,8 +35,30 @@ class SignalOptions(TypedDict):
     cutoff_hz: float | None
 
 
+@lru_cache(maxsize=16)
+def signal_recipe(cutoff_hz: float | None, *, axes: bool = False, trim: bool = True) -> Recipe:
+    """Without a cutoff nothing is repaired or left out. Only a split by `axes` needs the vertical."""
+    raw = Recipe(up="checked" if axes else "recorded")
+    return (
+        replace(raw, repair=True, trim="idle" if trim else "none", cutoff_hz=cutoff_hz) if cutoff_hz else raw
+    )
+
+
+def signal_body(
+    motion: Motion, joints: Sequence[str], cutoff_hz: float | None, *, axes: bool = False, trim: bool = True
+) -> Body:
+    """The joints prepared for a spectrum, beside the usable ones that give the body's origin and axes."""
+    anchors = [joint for joint in _ANCHORS if joint in motion.joints and joint not in joints]
+    usable = usable_joints(motion) if anchors else ()
+    wanted = [*joints, *(joint for joint in anchors if joint in usable)]
+    if not cutoff_hz and not axes and len(wanted) == len(joints):
+        motion.indices(joints)  # a raw signal is gathered piece by piece, in no extra memory
+        wanted = list(motion.joints)
+    return prepare(motion, signal_recipe(cutoff_hz, axes=axes, trim=trim), wanted)
+
+
 def graph_signal(
-    motion: Motion,
+    motion: Motion | Body,
     joints: Sequence[str],
     *,
     signal: str = "velocity",
@@ -50,38 +68,44 @@ def graph_signal(
 ) -> Array:
     """The signal (samples, joints, 3) that `energy_spectrum` analyses, with NaN at gaps.
 
-    Velocity and acceleration are differences of successive frames, so they are one and two samples short.
-    With `body_axes`, the axes are `AXES`: they turn with the person, which changes no vector's length.
-    A MotionError refuses a motion in which every sample has a gap.
+    A motion's signal covers all of its frames, and that of a `signal_body` those that were kept. Velocity and
+    acceleration are differences of successive frames, so they are one and two samples short. With
+    `body_axes`, the axes are `AXES`: they turn with the person, which changes no vector's length. A
+    MotionError refuses a motion in which every sample has a gap.
     """
-    chunks = signal_chunks(motion, joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz)
-    values = np.concatenate(list(chunks))
+    body = (
+        motion
+        if isinstance(motion, Body)
+        else signal_body(motion, joints, cutoff_hz, axes=body_axes, trim=False)
+    )
+    values = np.concatenate(list(signal_chunks(body.motion, joints, signal=signal, relative=relative)))
     if not is_whole(values).any():
-        raise no_whole_sample(motion, joints, signal)
-    values *= motion.rate ** DERIVATIVES[signal]
-    return rotate(values, -smooth_heading(motion)[: len(values)]) if body_axes else values
+        raise no_whole_sample(body.motion, joints, signal)
+    values *= body.motion.rate ** DERIVATIVES[signal]
+    return rotate(values, -turning(body.motion)[: len(values)]) if body_axes else values
 
 
 def whole_signal(motion: Motion, joints: Sequence[str], **options: Unpack[SignalOptions]) -> Array:
-    """The samples of `graph_signal`, in the body's axes, that have no gap."""
-    return without_gaps(graph_signal(motion, joints, body_axes=True, **options))
+    """The samples of the movement's `graph_signal`, in the body's axes, that have no gap."""
+    body = signal_body(motion, joints, options["cutoff_hz"], axes=True)
+    return without_gaps(graph_signal(body, joints, body_axes=True, **options))
 
 
-def signal_chunks(
-    motion: Motion, joints: Sequence[str], *, signal: str, relative: bool, cutoff_hz: float | None
-) -> Iterator[Array]:
-    """The signal in pieces, with derivatives per frame and not yet per second."""
+def signal_chunks(motion: Motion, joints: Sequence[str], *, signal: str, relative: bool) -> Iterator[Array]:
+    """A prepared motion's signal in pieces, with derivatives per frame and not yet per second."""
     if signal not in SIGNALS:
         raise MotionError(f"The signal must be one of {', '.join(SIGNALS)}, not {signal!r}.")
-    if relative or cutoff_hz or signal == "pose":
-        values = _prepared(motion, joints, relative, cutoff_hz)
-        if signal == "pose":
-            values = _less_posture(values, smooth_heading(motion) if relative else np.zeros(len(values)))
-        columns = None
-    else:  # a raw signal is gathered piece by piece, in no extra memory
-        values, columns = motion.positions, None if tuple(joints) == motion.joints else motion.indices(joints)
+    values, columns = motion.positions, None if tuple(joints) == motion.joints else motion.indices(joints)
+    origin = body_origin(motion, joints) if relative else None
+    if signal == "pose":
+        values = values[:, columns or slice(None)] - (0 if origin is None else origin[:, None])
+        values = _less_posture(values, turning(motion) if relative else np.zeros(len(values)))
+        origin = columns = None
     for frames in _pieces(len(values), overlap=DERIVATIVES[signal]):
         chunk = values[frames] if columns is None else values[frames].take(columns, axis=1)
+        if origin is not None:
+            # The product repeats the origin for each joint, quicker than broadcasting along three numbers.
+            chunk = chunk - origin[frames].dot(_repeater(len(joints))).reshape(chunk.shape)
         for _ in range(DERIVATIVES[signal]):
             chunk = chunk[1:] - chunk[:-1]
         yield chunk
@@ -115,46 +139,14 @@ def no_whole_sample(motion: Motion, joints: Sequence[str], signal: str) -> Motio
 def body_origin(motion: Motion, joints: Sequence[str]) -> Array:
     """The path of the pelvis, else of mid-hip, else of the centroid of `joints`."""
     if "pelvis" not in joints:
-        anchors = {"pelvis", "left_hip", "right_hip"}.intersection(well_seen_joints(motion))
+        anchors = {"pelvis", "left_hip", "right_hip"}.intersection(usable_joints(motion))
         motion = motion.select([*joints, *sorted(anchors.difference(joints))])
     return pelvis_path(motion)
 
 
-def frame_headings(motion: Motion) -> Array:
-    """The way that the person faces in each frame, by the well-seen joints; NaN where none shows it."""
-    seen = well_seen_joints(motion)
-    return heading(motion.select(seen)) if mirror_pairs(seen) else np.full(motion.n_frames, np.nan)
-
-
-def smooth_heading(motion: Motion) -> Array:
-    """The way that the person faces in each frame, without the twist of each step.
-
-    It is 0, the laboratory's own axes, where no joint is ever seen on both sides.
-    """
-    angles = frame_headings(motion)
-    if not len(known := np.flatnonzero(~np.isnan(angles))):
-        return np.zeros(motion.n_frames)
-    bridged = np.interp(np.arange(len(angles)), known, np.unwrap(angles[known]))
-    # Mirrored ends keep a step's twist in the first and last frame from becoming the heading there.
-    mirrored = np.concatenate([bridged, bridged[::-1]])
-    frequencies = np.fft.rfftfreq(len(mirrored), 1 / motion.rate)
-    gains = 1 / (1 + (frequencies / _HEADING_CUTOFF_HZ) ** 4)
-    return np.fft.irfft(np.fft.rfft(mirrored) * gains)[: len(bridged)]
-
-
-def _prepared(motion: Motion, joints: Sequence[str], relative: bool, cutoff_hz: float | None) -> Array:
-    """A copy of the joints' positions, made relative and smoothed as asked."""
-    values = motion.positions.take(motion.indices(joints), axis=1)
-    if relative:
-        # The product repeats the origin for each joint, far quicker than broadcasting along three numbers.
-        origin, rows = body_origin(motion, joints), values.reshape(len(values), -1)
-        for frames in _pieces(len(rows)):
-            rows[frames] -= origin[frames].dot(_repeater(len(joints)))
-    if not cutoff_hz:
-        return values
-    if motion.rate >= _JUMP_MIN_RATE:
-        _blank_jumps(values, motion.rate)
-    return lowpass_array(values, motion.rate, cutoff_hz=cutoff_hz)
+def turning(motion: Motion) -> Array:
+    """The `smooth_heading` of the usable joints; 0, the laboratory's own axes, where they show none."""
+    return np.nan_to_num(smooth_heading(motion.select(usable_joints(motion))))
 
 
 def _less_posture(values: Array, turn: Array) -> Array:
@@ -174,26 +166,3 @@ def _pieces(count: int, *, overlap: int = 0) -> list[slice]:
 @lru_cache(maxsize=16)
 def _repeater(n_joints: int) -> Array:
     return np.tile(np.eye(3), n_joints)
-
-
-def _blank_jumps(values: Array, rate: float) -> None:
-    """Turn the two frames of each tracking jump into a gap, because a filter would only smear it.
-
-    A jump is a step whose square, summed over the joints, is over 4 times both the recording's mean and the
-    third largest within 0.1 s. No unit enters, and a real movement, which lasts longer, is never one.
-    """
-    rows = values.reshape(len(values), -1)
-    sizes = np.empty(len(rows) - 1)
-    for frames in _pieces(len(rows), overlap=1):
-        steps = rows[frames][1:] - rows[frames][:-1]
-        sizes[frames.start : frames.stop - 1] = np.vecdot(steps, steps)
-    sizes, known = np.fmax(sizes, 0), np.count_nonzero(sizes >= 0)
-    reach, counted = max(3, round(_JUMP_WINDOW_S * rate)), sizes.copy()
-    # One huge jump raises the mean enough to hide a smaller one, so the search repeats without it.
-    while len(large := np.flatnonzero(counted * known > _JUMP_RATIO * counted.sum())):
-        edge = np.zeros(reach)
-        nearby = np.concatenate([edge, sizes, edge])[large[:, None] + np.arange(2 * reach + 1)]
-        if not len(jumps := large[sizes[large] > _JUMP_RATIO * np.partition(nearby, -3)[:, -3]]):
-            return
-        values[jumps] = values[jumps + 1] = np.nan
-        counted[jumps] = 0

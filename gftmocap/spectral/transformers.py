@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from gftmocap.errors import MotionError
 from gftmocap.labels import subject_codes
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess.resampling import sample_at
+from gftmocap.preprocess import Body, bridged, sample_at
 from gftmocap.spectral.bases.basis import Basis, for_poses, fourier_basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.energy.summaries import SUMMARY, summaries
@@ -28,7 +28,7 @@ from gftmocap.spectral.moments import (
     pose_moments,
     shares,
 )
-from gftmocap.spectral.signals import AXES, SignalOptions, graph_signal, no_whole_sample
+from gftmocap.spectral.signals import AXES, SignalOptions, graph_signal, no_whole_sample, signal_body
 
 
 class _SignalTransformer(TransformerMixin, BaseEstimator):
@@ -55,21 +55,23 @@ class _Coefficients(_SignalTransformer):
     def descriptors(self, motion: Motion) -> Array:
         """The coefficients of each frame, (frames, `descriptor_names_`), for a `Chain`. A gap is NaN."""
         check_is_fitted(self)
-        values = graph_signal(motion, self.joints_, body_axes=True, **self._options)
-        rows = values.reshape(len(values), -1) @ self.components_.T
-        # A derivative's samples lie between the frames.
-        return sample_at(rows, np.arange(motion.n_frames) - (motion.n_frames - len(rows)) / 2)
+        return self._descriptors(signal_body(motion, self.joints_, self.cutoff_hz, axes=True, trim=False))
+
+    def _descriptors(self, body: Body) -> Array:
+        values = graph_signal(body, self.joints_, body_axes=True, **self._options)
+        rows, count = values.reshape(len(values), -1) @ self.components_.T, body.rough.n_frames
+        return sample_at(rows, np.arange(count) - (count - len(rows)) / 2)  # a derivative lies between frames
 
     def transform(self, motions: Sequence[Motion]) -> Array:
-        """A row for each motion: its `descriptors` at `n_frames` evenly spaced times, with gaps bridged."""
+        """A row for each motion: its `descriptors` at `n_frames` even times of its movement, gaps bridged."""
+        check_is_fitted(self)
         table = []
         for motion in motion_list(motions):
-            rows = self.descriptors(motion)
+            rows = self._descriptors(signal_body(motion, self.joints_, self.cutoff_hz, axes=True))
             known = np.flatnonzero(~np.isnan(rows[:, 0]))
             if not len(known):
                 raise no_whole_sample(motion, self.joints_, self.signal)
-            times = np.linspace(known[0], known[-1], self.n_frames)
-            table.append(sample_at(rows[known], np.interp(times, known, np.arange(len(known)))).ravel())
+            table.append(sample_at(bridged(rows), np.linspace(known[0], known[-1], self.n_frames)).ravel())
         return np.array(table)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

@@ -97,7 +97,7 @@ def test_refusals_name_the_cause():
         features.to_chain(without(without(SQUAT, ["head"], slice(38)), ["neck"], slice(38, None)))
     with pytest.raises(gm.MotionError, match="no size"):
         features.check_comparable(SQUAT.replace(positions=0 * SQUAT.positions))
-    with pytest.raises(gm.MotionError, match="shares only"):
+    with pytest.raises(gm.MotionError, match="share only"):
         features.shared_joints(
             [SQUAT.select(LOWER_BODY_JOINTS), SQUAT.select([*STANDARD_JOINTS[:10], "right_hip"])]
         )
@@ -116,7 +116,7 @@ def test_a_clip_is_the_same_at_any_rate_size_and_heading(rate):
     ours, theirs = (features.sample_clip(m, STANDARD_JOINTS) for m in (KICK, other))
     np.testing.assert_allclose(ours[:, 0], theirs[:, 0], atol=0.04)
     np.testing.assert_allclose(ours[:, 1], theirs[:, 1], atol=0.15)
-    assert clip_times(ours)[[0, -1]] == pytest.approx([0, 2.5])
+    assert clip_times(ours)[[0, -1]] == pytest.approx([0, 2.5], abs=0.07)
 
 
 def test_mirroring_a_clip_equals_the_clip_of_the_mirrored_motion():

@@ -2,8 +2,15 @@ import numpy as np
 import pytest
 
 import gftmocap as gm
-from gftmocap.preprocess import body_size, normalise, rescale_bones, rotate, torso_basis, vector_median
-from gftmocap.preprocess.normalising import trunk_length
+from gftmocap.preprocess import (
+    body_size,
+    normalise,
+    rescale_bones,
+    rotate,
+    standard_size,
+    torso_basis,
+    vector_median,
+)
 from gftmocap.skeleton import LOWER_BODY_JOINTS, bones
 
 SQUAT = gm.synthetic.exercise("squat", noise_m=0.005)
@@ -21,14 +28,14 @@ def test_normalising_removes_place_and_size():
 
 
 def test_the_standard_body_has_human_bones_in_the_recorded_directions():
-    lengths = {"head": 0.45, "neck": 1, "shoulder": 0.38, "elbow": 0.6, "wrist": 0.52}
-    lengths |= {"hip": 0.2, "knee": 0.9, "ankle": 0.85}
+    lengths = {"head": 0.4, "neck": 1, "shoulder": 0.36, "elbow": 0.62, "wrist": 0.52}
+    lengths |= {"hip": 0.18, "knee": 0.85, "ankle": 0.85}
     body = rescale_bones(SQUAT, midpoints=False)
     for parent, child in bones():
         recorded = bone(SQUAT, parent, child)
         wanted = lengths[child.split("_")[-1]] * recorded / np.linalg.norm(recorded, axis=1, keepdims=True)
         np.testing.assert_allclose(bone(body, parent, child), wanted, atol=1e-12)
-    assert trunk_length(rescale_bones(SQUAT).select(LOWER_BODY_JOINTS)) == pytest.approx(1)
+    assert standard_size(rescale_bones(SQUAT).select(LOWER_BODY_JOINTS)) == pytest.approx(1)
 
 
 def test_where_a_sensor_puts_neck_and_pelvis_does_not_matter():

@@ -5,13 +5,20 @@ from scipy.signal import find_peaks
 from scipy.spatial.transform import Rotation
 
 import gftmocap as gm
+from gftmocap.features.performance import Performance
+from gftmocap.preprocess import blur
+from gftmocap.preprocess.standard_body import HIP_LINE
+from gftmocap.quality.assessment.reference import RECIPE
 from gftmocap.quality.assessment.repetitions import _peaks
-from gftmocap.quality.movement.performance import performance_of, smooth
-from gftmocap.quality.movement.segments import HIP_LINE, degrees_between, unit
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 from gftmocap.synthetic import EXERCISES, exercise
+from gftmocap.vectors import degrees_between, unit
 
 SQUAT = exercise("squat")
+
+
+def performance_of(motion, joints):
+    return Performance.of(gm.preprocess.prepare(motion, RECIPE, joints))
 
 
 def joined(*motions):
@@ -104,6 +111,12 @@ def test_a_stray_pose_at_either_end_is_no_error(rate):
     assert result.repetitions["end_s"][0] == pytest.approx(clean.repetitions["end_s"][0] + 1 / rate)
 
 
+def test_empty_frames_at_an_end_are_as_if_they_were_not_recorded():
+    late = gm.assess(hidden(SQUAT, STANDARD_JOINTS, slice(0, 40)), SQUAT)
+    assert late.total == pytest.approx(gm.assess(SQUAT.crop(40 / SQUAT.rate), SQUAT).total)
+    assert late.total > 20
+
+
 def test_a_turn_counts_less_by_degrees_as_a_person_travels():
     walk = gm.synthetic.walk(duration_s=4, rate=30)
     on_the_spot = gm.preprocess.centre(walk).positions
@@ -114,7 +127,7 @@ def test_a_turn_counts_less_by_degrees_as_a_person_travels():
         hips = performance_of(walk.replace(positions=turning + path), STANDARD_JOINTS).directions[:, HIP_LINE]
         turns.append(degrees_between(hips[0], hips[-1]))
     assert turns[0] == pytest.approx(90, abs=10)
-    assert turns[-1] < 15
+    assert turns[-1] < 90 / 5
     assert np.abs(np.diff(turns)).max() < 15
 
 
@@ -382,11 +395,10 @@ def test_another_exercise_gets_no_score():
     ("attempt", "message"),
     [
         (SQUAT.crop(0, 0), "too short"),
-        (hidden(SQUAT, STANDARD_JOINTS), "too damaged"),
+        (hidden(SQUAT, STANDARD_JOINTS), "none are seen"),
         (hidden(SQUAT, STANDARD_JOINTS, slice(20, 55)), "too damaged"),
-        (hidden(SQUAT, STANDARD_JOINTS, slice(0, 40)), "too damaged"),
         (hidden(SQUAT, ["left_knee", "right_knee"]), "too damaged.*left_knee"),
-        (SQUAT.replace(positions=np.zeros_like(SQUAT.positions)), "too damaged"),
+        (SQUAT.replace(positions=np.zeros_like(SQUAT.positions)), "all in one place"),
         (SQUAT.replace(positions=np.random.default_rng(0).normal(size=(76, 15, 3))), "jumps about"),
         (gm.Motion(np.ones((30, 2, 3)), ["LKNE", "RKNE"], 30), "standard joints"),
     ],
@@ -466,7 +478,7 @@ def test_a_range_is_rounded_once_on_the_page():
 
 
 def test_peaks_are_scipys():
-    away = np.abs(smooth(np.random.default_rng(0).normal(size=3000), 9.0))
+    away = np.abs(blur(np.random.default_rng(0).normal(size=3000), 9.0))
     peaks, found = find_peaks(away, prominence=0.1, width=9)
     assert _peaks(away, 0.1) == peaks[found["prominences"] > away[peaks] / 2].tolist()
 

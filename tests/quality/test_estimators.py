@@ -128,7 +128,7 @@ def test_another_exercise_and_damage_are_told_so(classifier, scorer, caplog):
     assert np.isnan(scorer.predict([*odd, SQUATS[0]])).tolist() == [True] * 4 + [False]
     assert "another exercise" in caplog.text
     table = classifier.table(odd)
-    assert table["note"].str.contains("another exercise|too damaged|too short").all()
+    assert table["note"].str.contains("another exercise|too damaged|too short|none are seen").all()
     assert table[["predicted", "decision"]].isna().all(axis=None)
     assert classifier.predict(odd).tolist() == [0] * 4
 

@@ -91,7 +91,14 @@ def test_a_quick_real_movement_after_rest_is_no_jump():
     positions[:, 5, 2] += 0.6 * np.exp(-(((np.arange(401) / 100 - 2) / 0.06) ** 2))
     for step in (1, 3):
         punch = gm.Motion(positions[::step], STANDARD_JOINTS, 100 / step)
-        assert gm.energy_spectrum(punch).attrs["n_frames"] == punch.n_frames - 1
+        spectrum = gm.energy_spectrum(punch)
+        smooth = gm.energy_spectrum(gm.preprocess.lowpass(punch), cutoff_hz=None)
+        assert spectrum.attrs["repaired"] == 0
+        np.testing.assert_allclose(
+            spectrum["energy"] * spectrum.attrs["n_frames"],
+            smooth["energy"] * (punch.n_frames - 1),
+            rtol=0.01,
+        )
 
 
 def test_gaps_are_left_out_and_never_zeroed():

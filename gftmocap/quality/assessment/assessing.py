@@ -11,18 +11,21 @@ from functools import partial
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.features.directions import amount, mirrored
+from gftmocap.features.performance import RATE, Performance
 from gftmocap.motion import Array, Motion, as_motion
+from gftmocap.preprocess import usable_joints
+from gftmocap.preprocess.standard_body import SEGMENTS, segments_among
 from gftmocap.quality.assessment.comparison import Comparison, compare
 from gftmocap.quality.assessment.pairing import mismatch, paired, prefers_mirror
-from gftmocap.quality.assessment.reference import Reference, Template, nodes_of
+from gftmocap.quality.assessment.reference import RECIPE, Reference, Template, nodes_of
 from gftmocap.quality.assessment.repetitions import distance_from, split
 from gftmocap.quality.assessment.result import Assessment
 from gftmocap.quality.movement.alignment import NODES, Course
-from gftmocap.quality.movement.damage import MOST_MISSING, tracked_joints
+from gftmocap.quality.movement.damage import MOST_MISSING, is_distinct, judgeable
 from gftmocap.quality.movement.likeness import another_exercise, hardly_tried, likeness, signatures
-from gftmocap.quality.movement.performance import RATE, Performance, performance_of
-from gftmocap.quality.movement.segments import SEGMENTS, amount, mirrored, segments_among, unit
 from gftmocap.skeleton import standard_subset
+from gftmocap.vectors import unit
 
 _logger = logging.getLogger(__name__)
 
@@ -55,7 +58,7 @@ def judge(attempt: Motion, reference: Reference, *, either_side: bool = True) ->
     """`assess`, without logging the notes on the attempt."""
     reference, notes = _without(attempt, reference)
     reference = _on_shared_joints(attempt, reference)
-    performance = performance_of(attempt, reference.joints)
+    performance = judgeable(attempt, RECIPE, reference.joints)
     courses, templates = _repetitions(performance, reference), reference.templates
     parts = [course.performance for course in courses]
     notes += _doubts(performance, parts, reference)
@@ -132,7 +135,7 @@ def _without(attempt: Motion, reference: Reference) -> tuple[Reference, list[str
 
 
 def _on_shared_joints(attempt: Motion, reference: Reference) -> Reference:
-    joints = standard_subset(reference.joints, tracked_joints(attempt))
+    joints = standard_subset(reference.joints, usable_joints(attempt, RECIPE))
     # A laboratory may leave the arms unmarked, but a limb that the tracker lost could hide the fault.
     lost = [joint for joint in reference.joints if joint not in joints and joint in attempt.joints]
     if lost and reference.share_within(joints) < 0.9:
@@ -145,7 +148,7 @@ def _on_shared_joints(attempt: Motion, reference: Reference) -> Reference:
 
 def _doubts(performance: Performance, parts: Sequence[Performance], reference: Reference) -> list[str]:
     """Refuse a clear movement that is not the reference's. Too little movement gets its poor score."""
-    if not performance.distinct:
+    if not is_distinct(performance):
         return []
     shown = signatures([np.concatenate([part.directions for part in parts]), performance.directions])
     found = likeness(shown, reference.signatures).mean(axis=1).max()

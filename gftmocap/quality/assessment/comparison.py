@@ -8,22 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.features.directions import stick_figure
 from gftmocap.motion import Array
 from gftmocap.preprocess import sample_at
+from gftmocap.preprocess.standard_body import SPINE
+from gftmocap.preprocess.up import without_shared_tilt
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.reference import TOLERANCE_DEG, Template, spread
 from gftmocap.quality.movement.alignment import Course, align
-from gftmocap.quality.movement.performance import SHAKY_DEG
-from gftmocap.quality.movement.segments import (
-    HIP_LINE,
-    SHANKS,
-    SHOULDER_LINE,
-    SPINE,
-    THIGHS,
-    Mask,
-    degrees_between,
-    stick_figure,
-)
+from gftmocap.quality.movement.damage import SHAKY_DEG
+from gftmocap.vectors import Mask, degrees_between
 
 _RANGE_WEIGHT, _LATE_WEIGHT, _LEAN_WEIGHT = 2.0, 1.5, 1.5
 _OTHER_SIDE_SHARE = 0.75
@@ -177,8 +171,8 @@ def compare(course: Course, template: Template) -> Comparison:
     lag = np.maximum(template.shares[1] * checks["side_turn"].counted, 0)[limbs.LIMB_OF]
     weights = template.weights / (1 + (np.hypot(lag, shake) / (2 * TOLERANCE_DEG)) ** 4)
     frames, directions = align(template.nodes, course, weights / weights.sum())
-    if not (part.levelled and template.levelled):
-        directions = _without_camera_tilt(directions, template.nodes)
+    if not (part.body.levelled and template.levelled):
+        directions = without_shared_tilt(directions, template.nodes)
     # Smoothing leaves some of the shake in the path, and it must not count twice.
     deviation = np.maximum(counted_deviation(directions, template.nodes, template.discount), shake)
     seen = sample_at(part.seen.astype(float), frames) > 0.5
@@ -193,24 +187,3 @@ def counted_deviation(directions: Array, nodes: Array, discount: Array) -> Array
     shrunk = np.einsum("...i,...ij,...j->...", offset, discount, offset) / ((offset**2).sum(axis=-1) + 1e-30)
     counted: Array = degrees_between(directions, nodes) * np.sqrt(shrunk)
     return counted
-
-
-def _without_camera_tilt(directions: Array, nodes: Array) -> Array:
-    """Undo the rotation that trunk and legs agree on. Sitting and lying show no other vertical."""
-    from scipy.spatial.transform import Rotation
-
-    trunk, legs = [SPINE, SHOULDER_LINE], [HIP_LINE, *THIGHS, *SHANKS]
-    votes = [
-        Rotation.from_matrix(_best_rotation(directions[:, part], nodes[:, part])).as_rotvec()
-        for part in (trunk, legs)
-    ]
-    agreed = Rotation.from_rotvec(np.median([np.zeros(3), *votes], axis=0)).as_matrix()
-    upright = directions.copy()
-    upright[:, trunk + legs] = directions[:, trunk + legs] @ agreed.T
-    return upright
-
-
-def _best_rotation(these: Array, those: Array) -> Array:
-    u, _, vt = np.linalg.svd(those.reshape(-1, 3).T @ these.reshape(-1, 3))
-    rotation: Array = (u * [1, 1, np.linalg.det(u @ vt)]) @ vt
-    return rotation

@@ -11,7 +11,7 @@ from gftmocap.motion import Array, runs
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Check, Comparison
 from gftmocap.quality.movement.angles import ANGLES, differences
-from gftmocap.quality.movement.segments import Mask
+from gftmocap.vectors import Mask
 
 _SPREADS = 2.5  # a finding lies this many standard deviations outside the references
 _NOISE_DEG = 2.0

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.features.performance import RATE, Performance
 from gftmocap.motion import Array
-from gftmocap.quality.movement.performance import RATE, Performance
-from gftmocap.quality.movement.segments import LENGTHS, SEGMENTS, degrees_between, unit
+from gftmocap.preprocess.standard_body import LENGTHS, SEGMENTS
 from gftmocap.skeleton import LIMBS
+from gftmocap.vectors import degrees_between, unit
 
 NAMES = tuple(LIMBS)
 OTHER_SIDE = [1, 0, 3, 2, 4]

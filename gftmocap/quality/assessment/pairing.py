@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from gftmocap.features.directions import mirrored, moves
 from gftmocap.motion import Array
-from gftmocap.quality.movement.segments import mirrored, moves
 
 
 def _squared_distances(a: Array, b: Array) -> Array:

@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.features.bodies import EXERCISE_RECIPE
+from gftmocap.features.directions import TWINS, emphasis
+from gftmocap.features.performance import RATE, Performance
 from gftmocap.motion import Array, Motion, motion_list
+from gftmocap.preprocess import blur, shared_joints
+from gftmocap.preprocess.standard_body import segments_among
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.pairing import mismatch, prefers_mirror
 from gftmocap.quality.assessment.repetitions import split
-from gftmocap.quality.movement.alignment import Course, align, cut_like, emphasis
+from gftmocap.quality.movement.alignment import Course, align, cut_like
 from gftmocap.quality.movement.angles import differences
-from gftmocap.quality.movement.damage import tracked_joints
+from gftmocap.quality.movement.damage import judgeable
 from gftmocap.quality.movement.likeness import Bars, likeness, signatures
-from gftmocap.quality.movement.performance import RATE, Performance, performance_of, smooth
-from gftmocap.quality.movement.segments import TWINS, Mask, segments_among, unit
 from gftmocap.skeleton import STANDARD_JOINTS, standard_subset
+from gftmocap.vectors import Mask, unit
+
+RECIPE = replace(EXERCISE_RECIPE, trim="empty", up="legs")
+"""Pauses are dropped as repetitions are found. A trunk's lean is a fault, so it never gives the vertical."""
 
 TOLERANCE_DEG = 3.0
 """A deviation counts in full while the references differ from each other by much less than this."""
@@ -81,7 +88,7 @@ class Template:
             members,
             limbs.LimbMeasures(*measures),
             np.max([part.shake.mean(axis=0) for part in parts], axis=0),
-            all(part.levelled for part in parts),
+            all(part.body.levelled for part in parts),
             weights,
         )
 
@@ -106,13 +113,13 @@ class Template:
         """(nodes, segments, 3, 3): a metric that shrinks a deviation in the directions where people vary."""
         offsets = (self.members - self.nodes) / np.radians(TOLERANCE_DEG)
         scatter = np.einsum("knsi,knsj->nsij", offsets, offsets) / len(offsets) * _one_more(len(offsets))
-        metric = np.linalg.inv(np.eye(3) + smooth(scatter, 1.5))
+        metric = np.linalg.inv(np.eye(3) + blur(scatter, 1.5))
         return np.asarray(metric / self.leeway[limbs.LIMB_OF, None, None] ** 2, dtype=np.float64)
 
     @cached_property
     def angle_spread(self) -> Array:
         """(nodes, angles): the references' standard deviation in each anatomical angle."""
-        return smooth(spread(differences(self.members, self.nodes)[0]), 1.5)
+        return blur(spread(differences(self.members, self.nodes)[0]), 1.5)
 
 
 class Reference:
@@ -140,8 +147,8 @@ class Reference:
 
     def _prepare(self, motions: list[Motion], joints: Iterable[str]) -> None:
         self.motions = motions
-        self.joints = standard_subset(joints, *map(tracked_joints, self.motions))
-        performances = [performance_of(motion, self.joints) for motion in self.motions]
+        self.joints = standard_subset(joints, shared_joints(self.motions, RECIPE).joints)
+        performances = [judgeable(motion, RECIPE, self.joints) for motion in self.motions]
         movement = np.median([p.movement + p.movement[TWINS] for p in performances], axis=0)
         self.weights = emphasis(movement)
         # Each is split from its own first pose, and then again from the pose that a typical one returns to.

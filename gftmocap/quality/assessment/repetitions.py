@@ -6,10 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from gftmocap.features.directions import mirrored
+from gftmocap.features.performance import RATE, Performance
 from gftmocap.motion import Array
+from gftmocap.preprocess import blur
+from gftmocap.quality.movement.damage import SHAKY_DEG, SHORTEST_S
 from gftmocap.quality.movement.likeness import likeness, signatures
-from gftmocap.quality.movement.performance import RATE, SHAKY_DEG, SHORTEST_S, Performance, smooth
-from gftmocap.quality.movement.segments import dot, mirrored
+from gftmocap.vectors import dot
 
 _LEAST_EXCURSION = np.radians(3.0)
 _ALIKE_WITHIN_A_SET = 0.75  # of the likeness that is usual in the set
@@ -77,7 +80,7 @@ def _peaks(away: Array, least: float) -> list[int]:
 
 
 def _excursions(directions: Array, home: int, weights: Array) -> list[tuple[int, int]]:
-    away = smooth(distance_from(directions[home], directions, weights), 2.0)
+    away = blur(distance_from(directions[home], directions, weights), 2.0)
     peaks = _peaks(away, max(0.25 * np.quantile(away, 0.95), _LEAST_EXCURSION))
     valleys = [a + int(away[a : b + 1].argmin()) for a, b in pairwise([0, *peaks, len(away) - 1])]
     bounds = []

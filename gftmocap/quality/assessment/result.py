@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.motion import Array
+from gftmocap.preprocess.standard_body import SEGMENTS, SHOULDER_LINE
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Comparison
 from gftmocap.quality.assessment.feedback import Finding, findings
 from gftmocap.quality.movement.angles import ANGLES, differences
-from gftmocap.quality.movement.segments import SEGMENTS, SHOULDER_LINE, Mask
 from gftmocap.skeleton import STANDARD_JOINTS, mirror_pairs
+from gftmocap.vectors import Mask
 
 _ENDS = [
     {"neck"} if index == SHOULDER_LINE else {"pelvis"} if s.name == "hip_line" else {s.start, s.end}

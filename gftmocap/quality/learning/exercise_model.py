@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.features.bodies import EXERCISE_RECIPE
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import usable_joints
 from gftmocap.quality.learning.learners import KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.learning.summaries import Summary, summaries
-from gftmocap.quality.movement.damage import tracked_joints
 from gftmocap.quality.movement.likeness import (
     SIGNATURE_SIZE,
     Bars,
@@ -28,8 +29,8 @@ from gftmocap.quality.movement.likeness import (
     hardly_tried,
     likeness,
 )
-from gftmocap.quality.movement.segments import Mask
 from gftmocap.skeleton import standard_subset
+from gftmocap.vectors import Mask
 from gftmocap.wording import listed
 
 MOST_EXAMPLES = 2000
@@ -62,7 +63,7 @@ class Examples(NamedTuple):
         counts: Counter[str] = Counter()
         for motion in motions:
             with suppress(MotionError):
-                counts.update(tracked_joints(motion))
+                counts.update(usable_joints(motion, EXERCISE_RECIPE))
         joints = standard_subset(joint for joint in counts if counts[joint] >= 0.8 * max(counts.values()))
         found = summaries(motions, joints)
         kept = {row: summary for row, summary in enumerate(found) if isinstance(summary, Summary)}

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from gftmocap.features.summaries import ROUGHNESS, VIEW_SIZES
 from gftmocap.labels import Codes
 from gftmocap.learning.ridge import Ridge
 from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
-from gftmocap.quality.learning.summaries import ROUGHNESS, VIEW_SIZES
 
 _SIZE = sum(VIEW_SIZES)
 _ENDS = np.cumsum(VIEW_SIZES)[:-1]

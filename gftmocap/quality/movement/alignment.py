@@ -8,11 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gftmocap.features.directions import mirrored
+from gftmocap.features.performance import RATE, Performance
 from gftmocap.matching import Chain, TripletMatcher
 from gftmocap.motion import Array
 from gftmocap.preprocess import sample_at
-from gftmocap.quality.movement.performance import RATE, SHORTEST_S, Performance
-from gftmocap.quality.movement.segments import LENGTHS, dot, mirrored, unit
+from gftmocap.quality.movement.damage import SHORTEST_S
+from gftmocap.vectors import dot, unit
 
 NODES = 41
 """A repetition is compared at this many instants."""
@@ -20,12 +22,6 @@ NODES = 41
 _FRAMES_PER_NODE = 4
 _MOST_NODES = 600
 _MATCHER = TripletMatcher(window=3 * _FRAMES_PER_NODE, time_weight=3.0, shape_weight=0.0)
-
-
-def emphasis(movement: Array) -> Array:
-    """Weights, adding up to 1, for the segments that make an exercise: the long ones that move."""
-    weights = (movement + 1e-4) * LENGTHS
-    return np.asarray(weights / float(weights.sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +39,7 @@ class Course:
     @classmethod
     def of(cls, performance: Performance, weights: Array, nodes: int = NODES) -> Course:
         """Sample a repetition; `weights` say whose movement counts."""
-        moved = performance.steps(weights)
-        clock = np.cumsum(np.r_[0, moved + max(moved.mean(), 1e-6)])
-        ticks = np.linspace(0, clock[-1], (nodes - 1) * _FRAMES_PER_NODE + 1)
-        frames = np.interp(ticks, clock, np.arange(len(clock)))
+        frames = performance.paced(weights, (nodes - 1) * _FRAMES_PER_NODE + 1)
         return cls(performance, frames, unit(sample_at(performance.directions, frames)))
 
     @property

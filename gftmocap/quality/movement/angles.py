@@ -6,23 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gftmocap.features.directions import trunk_angles
 from gftmocap.motion import Array
-from gftmocap.quality.movement.segments import (
-    HEAD,
-    HIP_LINE,
-    INDEX,
-    SHOULDER_LINE,
-    SPINE,
-    axes_of,
-    cross,
-    degrees_between,
-    dot,
-    turned,
-    unit,
-)
+from gftmocap.preprocess.standard_body import HEAD, HIP_LINE, INDEX, SHOULDER_LINE, SPINE
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import UP, cross, degrees_between, dot, turned, unit
 
-_LEFT, _DOWN = np.array([1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0])
 _WAYS = ("further out", "further in", "higher", "lower", "further forwards", "further back")
 # A shank that points out is mostly a knee that caves in, and "further out" alone reads as the opposite.
 _SHANK_WAYS = ("further out (knee in, ankle out)", "further in (knee out, ankle in)", *_WAYS[2:])
@@ -86,23 +75,12 @@ def differences(attempt: Array, reference: Array) -> tuple[Array, Array]:
             for pose in (attempt, reference)
         )
         outwards = np.array([1.0 if side == "left" else -1.0, 1.0, 1.0])
-        columns += _along_and_across(a, r, _DOWN, outwards, leg=upper == "thigh")
+        columns += _along_and_across(a, r, -UP, outwards, leg=upper == "thigh")
         # The lower segment as it would lie if the upper one were where the reference has it.
         carried = turned(a_end, unit(cross(a, r)), np.radians(degrees_between(a, r))[..., None])
         columns += _along_and_across(carried, r_end, r, outwards, leg=upper == "thigh")
     degrees, ways = (np.stack(values, axis=-1) for values in zip(*columns, strict=True))
     return degrees, ways.astype(int)
-
-
-def trunk_angles(pose: Array) -> Array:
-    def leans(up: Array) -> list[Array]:
-        return [np.arctan2(up[..., 2], up[..., 1]), np.arcsin(np.clip(up[..., 0], -1, 1))]
-
-    spine, hips = pose[..., SPINE, :], pose[..., HIP_LINE, :]
-    shoulders = np.einsum("...ij,...j->...i", axes_of(spine, _LEFT), pose[..., SHOULDER_LINE, :])
-    turns = [np.arctan2(-line[..., 2], line[..., 0]) for line in (shoulders, hips)]
-    tilt = np.arcsin(np.clip(hips[..., 1], -1, 1))
-    return np.degrees(np.stack([*leans(spine), *turns, tilt, *leans(pose[..., HEAD, :])], axis=-1))
 
 
 def _along_and_across(

@@ -1,44 +1,60 @@
-"""What is too damaged to judge."""
+"""What is too damaged to judge, and what too shaky to recognise."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import in_view
+from gftmocap.features.bodies import EXERCISE_RECIPE
+from gftmocap.features.directions import amount
+from gftmocap.features.performance import Performance
 from gftmocap.motion import Motion
-from gftmocap.quality.movement.segments import degrees_between, unit
-from gftmocap.skeleton import standard_subset
+from gftmocap.preprocess import Body, Recipe, prepare, usable_joints
+from gftmocap.preprocess.standard_body import HIP_LINE, SHOULDER_LINE, SPINE, segments_among
 
-MOST_MISSING = 0.25
+MOST_MISSING = 1 - EXERCISE_RECIPE.least_seen
 """The share of frames in which a joint may be missing and still be judged."""
 
-_FEWEST_JOINTS = 5
-_WILDEST_SPINE_DEG = 25.0
+SHORTEST_S = 0.3
+SHAKY_DEG = 10.0
+"""With more shake than this, a segment's path is mostly noise."""
+
+_CLEAR_MOVEMENT = 0.15
 
 
-def tracked_joints(motion: Motion) -> tuple[str, ...]:
-    """The standard joints that a motion tracks well enough. A MotionError says why too few are."""
-    joints = standard_subset(motion.joints)
-    if len(joints) < _FEWEST_JOINTS:
+def judgeable(given: Motion | Body, recipe: Recipe, joints: Sequence[str]) -> Performance:
+    """The Performance of a motion's joints, or a MotionError that says why it is too damaged to judge."""
+    refusal = f"{(given.rough if isinstance(given, Body) else given).name}: too damaged to judge:"
+    usable = joints if isinstance(given, Body) else usable_joints(given, recipe)
+    if lacking := ", ".join(joint for joint in joints if joint not in usable):
+        raise MotionError(f"{refusal} {lacking} missing in over {MOST_MISSING:.0%} of it.")
+    body = prepare(given, recipe, joints)
+    motion = body.rough
+    if motion.duration < SHORTEST_S:
         raise MotionError(
-            f"{motion.name}: judging needs at least {_FEWEST_JOINTS} standard joints, such as left_knee, "
-            f"but it has {', '.join(joints) or 'none'}."
+            f"{motion.name}: moves for {motion.duration:.2g} s, too short to judge: under {SHORTEST_S} s."
         )
-    motion = in_view(motion.select(joints))[0]
-    shares = np.isnan(motion.positions[..., 0]).mean(axis=0)
-    usable = tuple(joint for joint, share in zip(joints, shares, strict=True) if share <= MOST_MISSING)
-    if len(usable) < _FEWEST_JOINTS:
+    if not segments_among(motion.joints)[[HIP_LINE, SHOULDER_LINE]].any():
+        raise MotionError(f"{refusal} neither both hips nor both shoulders are seen.")
+    for lost, most, what in (
+        (~body.seen, MOST_MISSING, "missing"),
+        (~body.seen | body.filled, 0.5, "filled in"),
+    ):
+        if joints := ", ".join(np.array(motion.joints)[lost.mean(axis=0) > most]):
+            raise MotionError(f"{refusal} {joints} {what} in over {most:.0%} of it. Record it again.")
+    performance = Performance.of(body)
+    if np.quantile(performance.shake[:, SPINE], 1 - MOST_MISSING) > 2 * SHAKY_DEG:
         raise MotionError(
-            f"{motion.name}: too damaged to judge: {len(joints) - len(usable)} of its {len(joints)} joints "
-            f"are missing in over {MOST_MISSING:.0%} of the frames. Record it again."
+            f"{refusal} the trunk jumps about from frame to frame, so the tracker did not follow a body. "
+            "Record it again."
         )
-    if {"pelvis", "neck"} <= set(usable):
-        spine = unit(motion.joint("neck") - motion.joint("pelvis"))
-        turns = degrees_between(spine[1:], spine[:-1]) * min(motion.rate / 10, 1)
-        if (turns > _WILDEST_SPINE_DEG).sum() > MOST_MISSING * len(spine):
-            raise MotionError(
-                f"{motion.name}: too damaged to judge: the trunk jumps about from frame to frame, so the "
-                "tracker did not follow a body. Record it again."
-            )
-    return usable
+    return performance
+
+
+def is_distinct(performance: Performance) -> bool:
+    """Whether it moves enough, and is tracked well enough, to tell which exercise it is."""
+    return (
+        amount(performance.directions) > _CLEAR_MOVEMENT and performance.shake.mean(axis=0).max() < SHAKY_DEG
+    )

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gftmocap.features.directions import TWINS, mirrored
 from gftmocap.motion import Array
-from gftmocap.quality.movement.segments import ARMS, LENGTHS, REST, SHANKS, THIGHS, TWINS, dot, mirrored, unit
+from gftmocap.preprocess.standard_body import ARMS, LENGTHS, REST, SHANKS, THIGHS
+from gftmocap.vectors import dot, unit
 
 # Arms swing far and as people like, the trunk moves little and to a purpose, and heads are badly tracked.
 _SCALES = np.sqrt(LENGTHS) * [1.5, 0.45, 1.5, 1.5, 0.5, 0.5, 0.5, 0.5, 1, 1, 1, 1]

@@ -13,7 +13,7 @@ from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.energy.spectrum import described
 from gftmocap.spectral.moments import shares
-from gftmocap.spectral.signals import DERIVATIVES, graph_signal, is_whole
+from gftmocap.spectral.signals import DERIVATIVES, graph_signal, is_whole, signal_body
 
 _STEPS_PER_WINDOW = 8
 
@@ -34,7 +34,8 @@ def spectrogram(
         shares of one window sum to 1. A window that is more than half gaps has NaN.
     """
     basis = resolve_basis(graph, as_motion(motion))
-    values = graph_signal(motion, basis.joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz)
+    body = signal_body(motion, basis.joints, cutoff_hz, trim=False)
+    values = graph_signal(body, basis.joints, signal=signal, relative=relative)
     known, coefficients = is_whole(values), basis.transform(values)
     energy = np.where(known[:, None], np.vecdot(coefficients, coefficients), 0)
     width = min(_frames(window_s, motion), len(values))
@@ -42,7 +43,9 @@ def spectrogram(
     sums, counts = (_window_sums(series, width, step) for series in (energy, known[:, None]))
     means = sums / np.where(2 * counts >= width, counts, np.nan)
     middles = (step * np.arange(len(means)) + (width - 1 + DERIVATIVES[signal]) / 2) / motion.rate
-    return described(_long("time", middles, basis, means, shares(means)), basis, signal, int(known.sum()))
+    return described(
+        _long("time", middles, basis, means, shares(means)), basis, signal, int(known.sum()), body
+    )
 
 
 def joint_spectrum(
@@ -64,7 +67,8 @@ def joint_spectrum(
         a mode's energies sum to its energy in `energy_spectrum`.
     """
     basis = resolve_basis(graph, as_motion(motion))
-    values = graph_signal(motion, basis.joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz)
+    body = signal_body(motion, basis.joints, cutoff_hz)
+    values = graph_signal(body, basis.joints, signal=signal, relative=relative)
     lengths = {start: stop - start for start, stop in runs(is_whole(values))}
     width, count = min(_frames(window_s, motion), max(lengths.values())), sum(lengths.values())
     energy = np.zeros((width // 2 + 1, len(basis.joints)))
@@ -72,7 +76,7 @@ def joint_spectrum(
         energy += length / count * _welch(values[start : start + length], basis, width)
     frequencies = np.fft.rfftfreq(width) * motion.rate
     return described(
-        _long("frequency_hz", frequencies, basis, energy, shares(energy.ravel())), basis, signal, count
+        _long("frequency_hz", frequencies, basis, energy, shares(energy.ravel())), basis, signal, count, body
     )
 
 

@@ -12,11 +12,11 @@ from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion, motion_list
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
-from gftmocap.spectral.energy.spectrum import described
+from gftmocap.spectral.energy.spectrum import provenance
 from gftmocap.spectral.energy.summaries import SUMMARY, summaries
 from gftmocap.spectral.leaving_out import announced, each_motion, misfits
 from gftmocap.spectral.moments import joint_moments, mode_energies, require_movement, shares
-from gftmocap.spectral.signals import SignalOptions
+from gftmocap.spectral.signals import SignalOptions, signal_body, signal_recipe
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +26,8 @@ class Spectra:
     Attributes:
         basis: The basis that all recordings share.
         table: A row per recording and mode: the recording's columns, those of `energy_spectrum`, and `name`.
-        summary: A row per recording: its columns, the `n_frames` used, and those of `spectral_summary`.
+        summary: A row per recording: its columns, the `n_frames` used, those of `spectral_summary`, and
+            the share of its positions that was `repaired`.
         kept: The index among the motions of each row of `summary`.
         left_out: Why each of the other recordings has no spectrum, in their order.
     """
@@ -74,23 +75,29 @@ def energy_spectra(
     basis = resolve_basis(graph, [m for i, m in enumerate(motions) if i not in unfit], laplacian=laplacian)
     options = SignalOptions(signal=signal, relative=relative, cutoff_hz=cutoff_hz)
     results, left_out = each_motion(_energies, motions, unfit, basis, options)
-    energy, counts = map(np.array, zip(*results.values(), strict=True))
+    energy, counts, repaired = map(np.array, zip(*results.values(), strict=True))
     about = about.iloc[list(results)].reset_index(drop=True)
     summary = pd.DataFrame(summaries(energy, basis), columns=SUMMARY)
     summary.insert(0, "n_frames", counts)
+    summary["repaired"] = repaired
+    unscaled = np.array(["scale" in motions[i].stated_lacks for i in results])
+    summary.loc[unscaled, ["energy", "smoothness"]] = np.nan
     rows, modes = np.divmod(np.arange(energy.size), energy.shape[1])
     long = pd.DataFrame(
         {
             "mode": modes + 1,
             "eigenvalue": basis.eigenvalues[modes],
             "parity": basis.parity[modes],
-            "energy": energy.ravel(),
+            "energy": np.where(unscaled[rows], np.nan, energy.ravel()),
             "share": shares(energy).ravel(),
             "name": np.array(basis.names)[modes],
         }
     )
     repeated = about.iloc[rows].reset_index(drop=True)
-    long = described(_beside(repeated, long), basis, signal, int(counts.sum()))
+    long = _beside(repeated, long)
+    long.attrs = provenance(
+        basis, signal, int(counts.sum()), float(repaired.mean()), signal_recipe(cutoff_hz)
+    )
     return Spectra(basis, long, _beside(about, summary), tuple(results), announced(left_out))
 
 
@@ -99,7 +106,8 @@ def _beside(about: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([about.rename(columns={key: f"recording_{key}" for key in results}), results], axis=1)
 
 
-def _energies(motion: Motion, basis: Basis, options: SignalOptions) -> tuple[Array, int]:
-    moments, count = joint_moments(motion, basis.joints, **options)
+def _energies(motion: Motion, basis: Basis, options: SignalOptions) -> tuple[Array, int, float]:
+    body = signal_body(motion, basis.joints, options["cutoff_hz"])
+    moments, count = joint_moments(body, basis.joints, **options)
     require_movement(moments, motion)
-    return mode_energies(moments, basis.vectors), count
+    return mode_energies(moments, basis.vectors), count, body.repaired

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.motion import Array, Motion, as_motion
+from gftmocap.preprocess import Body, Recipe
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.moments import joint_moments, mode_energies, shares
+from gftmocap.spectral.signals import signal_body
 
 _COLUMNS = pd.Index(["mode", "eigenvalue", "parity", "energy", "share"])
 
@@ -31,20 +33,18 @@ def energy_spectrum(
         graph: A graph's name or file, a networkx graph or a Basis; see `resolve_basis`.
         signal: "velocity", "acceleration", "position", or "pose": position less the mean posture.
         relative: Subtract the pelvis's path first, so that treadmill and overground walking agree.
-        cutoff_hz: Leave out tracking jumps and low-pass first, so that glitches do not rule the result.
-            None for neither.
+        cutoff_hz: First `repair`, leave out standing at the ends, and low-pass, so that only the movement
+            counts. None for none of these.
 
     Returns:
         DataFrame(mode, eigenvalue, parity, energy, share), with modes counted from 1. Energy is in the
         signal's unit squared. Shares are NaN where nothing moves. `attrs` holds the graph's name, the
-        signal, `n_frames` used and any `notes`.
+        signal, `n_frames` used, the share of positions `repaired`, the `preparation` and any `notes`.
     """
     basis = resolve_basis(graph, as_motion(motion))
-    moments, count = joint_moments(
-        motion, basis.joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz
-    )
-    energy = mode_energies(moments, basis.vectors)
-    return described(_table(basis, energy), basis, signal, count)
+    body = signal_body(motion, basis.joints, cutoff_hz)
+    moments, count = joint_moments(body, basis.joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz)
+    return described(_table(basis, mode_energies(moments, basis.vectors)), basis, signal, count, body)
 
 
 def _table(basis: Basis, energy: Array) -> pd.DataFrame:
@@ -59,7 +59,17 @@ def _table(basis: Basis, energy: Array) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(rows.T, columns=_COLUMNS[at]) for rows, at in blocks], axis=1)[_COLUMNS]
 
 
-def described(table: pd.DataFrame, basis: Basis, signal: str, n_frames: int) -> pd.DataFrame:
-    """The table, with what it was computed from in its `attrs`."""
-    table.attrs = {"graph": basis.name, "signal": signal, "n_frames": n_frames, "notes": basis.notes}
+def described(table: pd.DataFrame, basis: Basis, signal: str, n_frames: int, body: Body) -> pd.DataFrame:
+    """The table, with what it was computed from in its `attrs`. Energy is blank where there is no scale."""
+    if "scale" in body.rough.stated_lacks:
+        table["energy"] = np.nan
+    table.attrs = provenance(basis, signal, n_frames, body.repaired, body.recipe)
     return table
+
+
+def provenance(
+    basis: Basis, signal: str, n_frames: int, repaired: float, recipe: Recipe
+) -> dict[str, object]:
+    """The `attrs` of a table of energies."""
+    about = {"graph": basis.name, "signal": signal, "n_frames": n_frames, "notes": basis.notes}
+    return about | {"repaired": repaired, "preparation": recipe.describe()}

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion, as_motion
+from gftmocap.preprocess import smooth_heading
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.energy.spectrum import described
 from gftmocap.spectral.moments import mode_order, shares
-from gftmocap.spectral.signals import AXES, frame_headings, whole_signal
+from gftmocap.spectral.signals import AXES, graph_signal, signal_body, without_gaps
 
 BANDS = ("low", "middle", "high")
 SUMMARY = ("energy", "smoothness", "centroid", "entropy", "odd_share", *(f"{band}_share" for band in BANDS))
@@ -34,7 +35,7 @@ def energy_by(
     """`energy_spectrum` by one or more of "mode", "eigenspace", "band", "parity" and "axis".
 
     The bands are the low, middle and high thirds of the graph's range of frequencies. The axes (lateral,
-    vertical, forward) turn with the person.
+    vertical, forward) turn with the person; a recording without depth has blanks for them.
 
     Returns:
         A row for each group, with its `energy` and `share`.
@@ -43,11 +44,12 @@ def energy_by(
     if not keys or not set(keys) <= set(_GROUPINGS):
         raise MotionError(f"by must be some of {', '.join(_GROUPINGS)}, not {by!r}.")
     basis = resolve_basis(graph, as_motion(motion))
-    if "axis" in keys and np.isnan(frame_headings(motion)).all():
+    body = signal_body(motion, basis.joints, cutoff_hz, axes="axis" in keys)
+    if "axis" in keys and np.isnan(smooth_heading(body.motion)).all():
         raise MotionError(
             f"{motion.name}: no joint is seen on both sides, so its lateral and forward axes are unknown."
         )
-    values = whole_signal(motion, basis.joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz)
+    values = without_gaps(graph_signal(body, basis.joints, signal=signal, relative=relative, body_axes=True))
     energy = np.mean(basis.transform(values) ** 2, axis=0).ravel()
     modes = np.arange(1, len(basis.joints) + 1)
     of_mode = {"mode": modes, "eigenspace": basis.eigenspaces, "parity": basis.parity}
@@ -57,7 +59,9 @@ def energy_by(
         {key: np.repeat(row, 3) for key, row in of_mode.items()} | {"axis": AXES * len(modes)}
     )
     table = cells.assign(energy=energy).groupby(keys, sort=False, as_index=False)[["energy"]].sum()
-    return described(table.assign(share=shares(table["energy"].to_numpy())), basis, signal, len(values))
+    if "axis" in keys and "depth" in motion.lacks:
+        table["energy"] = np.nan
+    return described(table.assign(share=shares(table["energy"].to_numpy())), basis, signal, len(values), body)
 
 
 def mode_bands(basis: Basis) -> NDArray[np.intp]:

@@ -1,4 +1,4 @@
-"""The body's own size and axes. Facing forwards, x points to the person's left, y up and z ahead."""
+"""The way that a body faces. Facing forwards, x points to the person's left, y up and z ahead."""
 
 from __future__ import annotations
 
@@ -7,67 +7,22 @@ from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.skeleton import SIDES, mirror_pairs
-from gftmocap.vectors import unit
+from gftmocap.preprocess.bridging import bridged
+from gftmocap.preprocess.size import pelvis_path, standard_size
+from gftmocap.preprocess.standard_body import SPINE, THIGHS, segment_vectors
+from gftmocap.skeleton import mirror_pairs
+from gftmocap.vectors import UP, cross, length, unit
 
 _HIPS = ("left_hip", "right_hip")
 _SHOULDERS = ("left_shoulder", "right_shoulder")
 _TORSO = ("neck", *_SHOULDERS, "pelvis", *_HIPS)
-
-
-def _has(motion: Motion, joints: tuple[str, ...]) -> bool:
-    return all(joint in motion.joints for joint in joints)
-
-
-def _midpoint(motion: Motion, pair: tuple[str, str]) -> Array:
-    return (motion.joint(pair[0]) + motion.joint(pair[1])) / 2
-
-
-def _median_length(vectors: Array) -> float:
-    lengths = np.linalg.norm(vectors, axis=-1)
-    lengths = lengths[~np.isnan(lengths)]
-    return float(np.median(lengths)) if len(lengths) else np.nan
-
-
-def leg_length(motion: Motion) -> float:
-    """Thigh plus shank in metres: the median over frames, and the mean over the legs that are there."""
-    legs = [tuple(f"{side}_{part}" for part in ("hip", "knee", "ankle")) for side in SIDES]
-    paths = [[motion.joint(joint) for joint in leg] for leg in legs if _has(motion, leg)]
-    lengths = [_median_length(hip - knee) + _median_length(knee - ankle) for hip, knee, ankle in paths]
-    if not (usable := [length for length in lengths if length > 0]):
-        raise MotionError(f"{motion.name}: no hip, knee and ankle of one leg are seen, so it has no size.")
-    return float(np.mean(usable))
-
-
-def body_size(motion: Motion) -> float:
-    """The median distance from mid-hip to mid-shoulder in metres, or the leg length without shoulders.
-
-    Sources place `neck` and `pelvis` differently, but agree on this. Select the same joints first when
-    comparing a full body with a lower body.
-    """
-    if _has(motion, _HIPS + _SHOULDERS):
-        size = _median_length(_midpoint(motion, _SHOULDERS) - _midpoint(motion, _HIPS))
-        if size > 0:
-            return size
-    return leg_length(motion)
-
-
-def pelvis_path(motion: Motion) -> Array:
-    """The body's origin, (frames, 3): the pelvis, else mid-hip, else the centroid of all points."""
-    if "pelvis" in motion.joints:
-        return motion.joint("pelvis")
-    return _midpoint(motion, _HIPS) if _has(motion, _HIPS) else motion.positions.mean(axis=1)
-
-
-def centre(motion: Motion) -> Motion:
-    """Put the pelvis at the origin in every frame. A frame without a pelvis becomes a gap."""
-    positions = motion.positions - pelvis_path(motion)[:, None]
-    return motion.replace(positions=positions, step="made relative to the pelvis")
+_TURN_CUTOFF_HZ = 0.3  # follows turns, but not the twist of each step
+_ON_THE_SPOT = 3  # standard sizes, about 1.5 m: the most ground that an exercise covers
 
 
 def _leftwards(motion: Motion) -> Array:
-    pairs = [pair for pair in (_HIPS, _SHOULDERS) if _has(motion, pair)] or list(mirror_pairs(motion.joints))
-    if not pairs:
+    pairs = [pair for pair in (_HIPS, _SHOULDERS) if set(pair) <= set(motion.joints)]
+    if not (pairs := pairs or list(mirror_pairs(motion.joints))):
         raise MotionError(f"{motion.name}: has no joint on both sides, so the way it faces is unknown.")
     across = np.stack([motion.joint(left) - motion.joint(right) for left, right in pairs])
     return np.where(np.isnan(across).all(axis=0), np.nan, np.nansum(across, axis=0))
@@ -80,9 +35,23 @@ def heading(motion: Motion) -> Array:
 
 
 def mean_heading(motion: Motion) -> float:
-    """The mean of `heading` over the recording, as a direction."""
+    """The mean of `heading` over the recording, as a direction. Lying on one side, it is the head's."""
     left = np.nansum(_leftwards(motion), axis=0)
+    if abs(left[1]) > 2 * length(left[::2]):
+        vectors = segment_vectors(motion.positions, motion.joints)[0].sum(axis=0)
+        left = cross(UP, vectors[SPINE] - vectors[THIGHS].sum(axis=0))
     return float(np.arctan2(-left[2], left[0]))
+
+
+def smooth_heading(motion: Motion) -> Array:
+    """`heading` without the twist of each step, and through gaps; NaN if no frame shows it."""
+    angles = heading(motion) if mirror_pairs(motion.joints) else np.full(motion.n_frames, np.nan)
+    known = ~np.isnan(angles)
+    angles[known] = np.unwrap(angles[known])
+    # Mirrored ends keep a step's twist in the first and last frame from becoming the heading there.
+    there_and_back = bridged(np.concatenate([angles, angles[::-1]]))
+    gains = 1 / (1 + (np.fft.rfftfreq(len(there_and_back), 1 / motion.rate) / _TURN_CUTOFF_HZ) ** 4)
+    return np.fft.irfft(np.fft.rfft(there_and_back) * gains)[: len(angles)]
 
 
 def rotate(vectors: Array, angle: ArrayLike) -> Array:
@@ -100,6 +69,18 @@ def face_forward(motion: Motion) -> Motion:
     return motion.replace(positions=positions, step="turned to face forwards")
 
 
+def follow_turns(motion: Motion) -> Motion:
+    """Keep a walker who faces forwards on average facing so throughout. A turn on the spot stays."""
+    origin = pelvis_path(motion)[:, None]
+    ground = length(np.ptp(origin[:, 0, ::2], axis=0)) / standard_size(motion)
+    if not (share := np.clip(ground - _ON_THE_SPOT, 0, 1)) > 0:
+        return motion
+    turn = smooth_heading(motion)
+    turn -= 2 * np.pi * np.round(turn.mean() / (2 * np.pi))
+    positions = origin + rotate(motion.positions - origin, -share * turn)
+    return motion.replace(positions=positions, step="turned to follow the walk")
+
+
 def torso_basis(motion: Motion) -> Array:
     """Each frame's axes (leftwards, up the spine, forwards) as the rows of (frames, 3, 3).
 
@@ -108,7 +89,7 @@ def torso_basis(motion: Motion) -> Array:
     vertical. A frame with a torso joint missing is NaN.
     """
     left = motion.joint("left_hip") - motion.joint("right_hip")
-    if not _has(motion, _SHOULDERS):
+    if not set(_SHOULDERS) <= set(motion.joints):
         forwards = unit(np.cross(left, [0.0, 1.0, 0.0]))
         return np.stack([unit(left), np.cross(forwards, unit(left)), forwards], axis=1)
     shoulders = motion.joint("left_shoulder"), motion.joint("right_shoulder")

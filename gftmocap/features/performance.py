@@ -1,0 +1,109 @@
+"""An exercise reduced to what is judged: smooth directions at one rate, whatever the body and the camera."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gftmocap.features import directions as segments
+from gftmocap.motion import Array
+from gftmocap.preprocess import Body, blur, mirrored, paced_frames
+from gftmocap.preprocess.standard_body import REST, segment_operator, segment_vectors
+from gftmocap.skeleton import STANDARD_JOINTS
+from gftmocap.vectors import Mask, dot, length, unit
+
+RATE = 30.0
+
+_ANKLES = np.char.endswith(STANDARD_JOINTS, "ankle")
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """Frames of the twelve segments at `RATE`.
+
+    Attributes:
+        body: What it was made from.
+        times: (frames,), on the recording's clock.
+        directions: (frames, segments, 3), with x to the left, y up and z ahead; head and arms are relative
+            to the trunk. Gaps are bridged, and an absent segment keeps its standing direction.
+        positions: (frames, 15 joints, 3) along the same axes, in body sizes from the ankles' mean place.
+        shake: (frames, segments), what smoothing took away, in degrees on a lever of one body size.
+        seen: (frames, segments), False in a gap.
+        measured: (frames, segments), False in a gap and where repair filled one.
+    """
+
+    body: Body
+    times: Array
+    directions: Array
+    positions: Array
+    shake: Array
+    seen: Mask
+    measured: Mask
+
+    @classmethod
+    def of(cls, body: Body) -> Performance:
+        """From standard joints that were bridged, scaled and resampled to `RATE`."""
+        motion = body.motion
+        vectors, whole = segment_vectors(motion.positions, motion.joints)
+        operator, present = segment_operator(motion.joints), whole.any(axis=0)[:, None]
+        directions = segments.relative_to_trunk(np.where(present, unit(vectors), REST))
+
+        points, held = (
+            np.zeros((motion.n_frames, len(STANDARD_JOINTS), 3)),
+            np.isin(STANDARD_JOINTS, motion.joints),
+        )
+        points[:, [STANDARD_JOINTS.index(joint) for joint in motion.joints]] = motion.positions
+        feet = held & _ANKLES if (held & _ANKLES).any() else held
+        seen, measured = (
+            whole & ~(lost @ (operator != 0).T) for lost in (~body.seen, ~body.seen | body.filled)
+        )
+        return cls(
+            body,
+            body.start_s + motion.times,
+            np.where(present, directions, REST),
+            (points - points[:, feet].mean(axis=(0, 1))) * held[:, None],
+            np.degrees(length(operator @ body.rough.positions - vectors)),
+            seen,
+            measured,
+        )
+
+    @property
+    def name(self) -> str:
+        """The recording's name."""
+        return self.body.rough.name
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the last."""
+        return float(self.times[-1] - self.times[0])
+
+    @cached_property
+    def movement(self) -> Array:
+        """How much each segment moves: the variance of its direction."""
+        variance: Array = self.directions.var(axis=0).sum(axis=-1)
+        return variance
+
+    def steps(self, weights: Array) -> Array:
+        """How far the body moves from each frame to the next; `weights` say whose movement counts."""
+        changes = np.diff(blur(self.directions, 2.0), axis=0)
+        return np.sqrt(dot(changes, changes) @ weights)
+
+    def paced(self, weights: Array, count: int) -> Array:
+        """Fractional frames on a clock that is half time and half distance moved."""
+        return paced_frames(self.steps(weights), count, share=0.5)
+
+    def part(self, start: int, stop: int) -> Performance:
+        """Some of the frames."""
+        arrays = "times", "directions", "positions", "shake", "seen", "measured"
+        return replace(self, **{key: getattr(self, key)[start:stop] for key in arrays})
+
+    def mirror(self) -> Performance:
+        """The same on the other side."""
+        return replace(
+            self,
+            directions=segments.mirrored(self.directions),
+            positions=mirrored(self.positions, STANDARD_JOINTS),
+            **{key: getattr(self, key)[:, segments.TWINS] for key in ("shake", "seen", "measured")},
+        )
