@@ -47,7 +47,7 @@ class Performance:
         """From standard joints that were bridged, scaled and resampled to `RATE`."""
         motion = body.motion
         vectors, whole = segment_vectors(motion.positions, motion.joints)
-        operator, present = segment_operator(motion.joints), whole.any(axis=0)[:, None]
+        operator, present = segment_operator(motion.joints), whole.sum(axis=0)[:, None] > 0
         directions = segments.relative_to_trunk(np.where(present, unit(vectors), REST))
 
         points, held = (

@@ -23,7 +23,7 @@ def seen_joints(motion: Motion) -> tuple[str, ...]:
     """The joints that are not missing throughout."""
     if not math.isnan(motion.positions[0].sum()):
         return motion.joints
-    return tuple(compress(motion.joints, ~np.isnan(motion.positions[..., 0]).all(axis=0)))
+    return tuple(compress(motion.joints, (~np.isnan(motion.positions[..., 0])).sum(axis=0)))
 
 
 def usable_joints(motion: Motion, recipe: Recipe = _ANY) -> tuple[str, ...]:

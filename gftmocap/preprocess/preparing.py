@@ -8,16 +8,16 @@ from functools import cached_property
 
 import numpy as np
 
-from gftmocap.motion import Motion, as_motion
+from gftmocap.motion import Array, Motion, as_motion
 from gftmocap.preprocess.bridging import bridge
 from gftmocap.preprocess.ends import active, in_view
 from gftmocap.preprocess.facing import face_forward, follow_turns
 from gftmocap.preprocess.filters import blur, denoise, lowpass, vector_median
 from gftmocap.preprocess.joints import usable_joints
 from gftmocap.preprocess.recipe import Recipe
-from gftmocap.preprocess.resampling import resample, sample_at
+from gftmocap.preprocess.repairing.repair import repair
+from gftmocap.preprocess.resampling import resample
 from gftmocap.preprocess.size import standard_size
-from gftmocap.preprocess.spikes import clean
 from gftmocap.preprocess.up import find_up, levelled
 from gftmocap.vectors import Mask
 
@@ -67,18 +67,20 @@ def prepare(motion: Motion | Body, recipe: Recipe, joints: Sequence[str] | None 
     joints = usable_joints(motion, recipe) if joints is None else joints
 
     # 1. Repair sees the whole recording, since every point helps to place its neighbours.
-    whole = (clean(motion) if recipe.repair else as_motion(motion)).select(joints)
+    whole = (repair(motion) if recipe.repair else as_motion(motion)).select(joints)
 
     # 2. The frames that count.
     frames = {"empty": in_view, "idle": active}.get(recipe.trim, lambda m: slice(0, m.n_frames))(whole)
     start_s, end_s = frames.start / motion.rate, (frames.stop - 1) / motion.rate
     body = whole if frames.stop - frames.start == whole.n_frames else whole.crop(start_s, end_s)
-    filled = np.zeros(body.positions.shape[:2], dtype=bool)
-    repaired = 0.0
-    if recipe.rate and recipe.rate != body.rate:
+    repaired = (
+        _share_repaired(body, motion.positions[frames, motion.indices(joints)])
+        if body.repair_log.repairs
+        else 0.0
+    )
+    if recipe.rate:
         body = resample(body, recipe.rate)
-        filled = sample_at(1.0 * filled, body.times * motion.rate) > 0.5
-    seen = ~np.isnan(body.positions[..., 0])
+    seen, filled = ~np.isnan(body.positions[..., 0]), body.filled
 
     # 3. The axes come from what was seen, and not from bridges.
     up = None if recipe.up == "recorded" else find_up(body, recipe.up)
@@ -95,3 +97,12 @@ def prepare(motion: Motion | Body, recipe: Recipe, joints: Sequence[str] | None 
     if recipe.scaled:
         body = body.replace(positions=body.positions / standard_size(body), step="scaled to a trunk of 1")
     return Body(recipe, body, start_s, seen, filled, repaired, up is not None)
+
+
+def _share_repaired(body: Motion, recorded: Array) -> float:
+    """The share of positions that were filled, or that differ from the recorded ones in a listed repair."""
+    listed = np.zeros(body.n_frames, dtype=bool)
+    for made in body.repair_log.repairs:
+        listed[round(made.start_s * body.rate) : round(made.end_s * body.rate) + 1] = True
+    changed = ~np.isclose(body.positions[listed], recorded[listed], equal_nan=True).all(axis=2)
+    return float(np.count_nonzero(changed | body.filled[listed]) / (body.n_frames * len(body.joints)))

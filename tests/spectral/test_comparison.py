@@ -12,6 +12,7 @@ import gftmocap as gm
 from gftmocap import spectral
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 from gftmocap.spectral.fitting.learned_graph import graph_from_moments
+from gftmocap.spectral.signals import whole_signal
 
 MOTIONS, TABLE = gm.synthetic.exercise_cohort(n_subjects=3, n_trials=1)
 WALKS, WALKERS = gm.synthetic.walking_cohort(n_subjects=2, limp=0.4)
@@ -23,8 +24,8 @@ def comparison():
 
 
 def unit_signal(motion, **options):
-    values = spectral.graph_signal(motion, STANDARD_JOINTS, body_axes=True, **options)
-    values = values[~np.isnan(values).any(axis=(1, 2))]
+    defaults = {"signal": "velocity", "relative": True, "cutoff_hz": 6.0}
+    values = whole_signal(motion, STANDARD_JOINTS, **defaults | options)
     return values / np.linalg.norm(values)
 
 
