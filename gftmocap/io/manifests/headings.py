@@ -82,7 +82,7 @@ def meaning(heading: object) -> Meaning | None:
 
 
 def find_column(headings: Iterable[object], name: str) -> str | None:
-    """The heading that a user means by `name`: itself, another spelling of it, or the column it became.
+    """The heading that a user means by `name`: itself, the column it became, or another spelling of it.
 
     Raises:
         MotionError: Several headings fit equally well.
@@ -90,8 +90,8 @@ def find_column(headings: Iterable[object], name: str) -> str | None:
     present, meant = list(map(str, headings)), meaning(name)
     for fits in (
         [heading for heading in present if heading == name],
-        [heading for heading in present if _letters(heading) == _letters(name) != ""],
         [heading for heading in present if meant and not meant.stands_in and heading == meant.column],
+        [heading for heading in present if _letters(heading) == _letters(name) != ""],
     ):
         if len(fits) > 1:
             raise MotionError(f"{name!r} could be the column {' or '.join(map(repr, fits))}. Rename one.")
