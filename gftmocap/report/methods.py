@@ -7,6 +7,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from gftmocap.preprocess.gaps import MAX_GAP_S
+from gftmocap.spectral.signals import signal_recipe
 from gftmocap.study.measures import WAVEFORM_SHARE
 from gftmocap.wording import listed
 
@@ -18,12 +19,6 @@ def methods_paragraph(study: Study) -> str:
     """What was done to this study's data, and nothing that was not."""
     cutoff, basis = study.settings["cutoff_hz"], study.basis
     trials = study.trials
-    smoothing = (
-        f", frames with tracking jumps were dropped, and the rest were low-pass filtered at {cutoff:g} Hz "
-        "(Butterworth, second order, forwards and backwards)"
-        if cutoff
-        else " and not filtered"
-    )
     subjects = f" of {trials['subject'].nunique()} subjects" if study.subjects_known else ""
     unused = f"; {len(study.left_out)} more could not be used" if len(study.left_out) else ""
     frames = " over the frames without a gap" if trials["missing_pct"].any() else ""
@@ -31,10 +26,10 @@ def methods_paragraph(study: Study) -> str:
     sentences = [
         f"{len(trials)} recordings{subjects}, sampled at {rates} Hz, were analysed with "
         f"gftmocap {version('gftmocap')}{unused}.",
-        f"The positions of {len(basis.joints)} joints were taken relative to the pelvis{smoothing}.",
-        f"Their velocities were expanded in the eigenvectors of the {basis.laplacian} Laplacian of the "
-        f"{basis.name} skeleton graph (Kao, Ortega and Narayanan 2014), and each mode's share of the energy "
-        f"was computed{frames}.",
+        signal_recipe(cutoff).describe(),
+        f"The velocities of {len(basis.joints)} joints relative to the pelvis were expanded in the "
+        f"eigenvectors of the {basis.laplacian} Laplacian of the {basis.name} skeleton graph (Kao, Ortega "
+        f"and Narayanan 2014), and each mode's share of the energy was computed{frames}.",
     ]
     if poorer := (~trials["has_all_joints"]).sum():
         sentences.append(f"Recordings that lack some of those joints ({poorer}) gave no whole-body measures.")

@@ -20,6 +20,7 @@ from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array
 from gftmocap.parallel import parallel_map
 from gftmocap.spectral import GRAPH_NAMES, GraphLike, compare_bases, energy_spectra, graph_name
+from gftmocap.spectral.energy.summaries import SUMMARY
 from gftmocap.study.caveats import trial_notes, unlike_groups
 from gftmocap.study.cohort import Cohort, assemble_cohort, ordered_groups, yielding
 from gftmocap.study.identity import not_independent
@@ -145,7 +146,7 @@ def _with_spectra(cohort: Cohort, cutoff_hz: float | None) -> tuple[Cohort, pd.D
     whole = table.index[table["has_all_joints"]]
     spectra = energy_spectra([cohort.motions[row] for row in whole], cohort.basis, cutoff_hz=cutoff_hz)
     shares = spectra.table["share"].to_numpy().reshape(len(spectra.kept), -1)
-    values = spectra.summary.drop(columns=["path", "n_frames"]).set_axis(whole[list(spectra.kept)])
+    values = spectra.summary[list(SUMMARY)].set_axis(whole[list(spectra.kept)])
     values[mode_shares(cohort.basis)] = shares
     failed = whole.difference(values.index)
     kept = table.index.difference(failed)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +14,10 @@ from gftmocap.io.manifests.headings import find_column
 from gftmocap.io.manifests.sheet import folded, respellings
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
-from gftmocap.preprocess import mirror
-from gftmocap.skeleton import SIDES, mirror_pairs, standard_subset
-from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis, well_seen_joints
+from gftmocap.preprocess import mirror, shared_joints, usable_joints
+from gftmocap.preprocess.joints import without_lone
+from gftmocap.skeleton import mirror_pairs, standard_subset
+from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis
 from gftmocap.study.identity import namesakes_apart
 from gftmocap.wording import listed
 
@@ -172,22 +172,13 @@ def _usual_basis(
 
     So a poor recording costs only itself, and a group that was recorded without arms can still be compared.
     """
-    own = [set(standard_subset(well_seen_joints(motion))) for motion in motions]
-    samples = [
-        list(groups.index),
-        *(rows for rows in groups.groupby(groups).groups.values() if len(rows) > 1),
-    ]
-    shared = standard_subset(
-        *(
-            [j for j, n in Counter(j for r in rows for j in own[r]).items() if 2 * n >= len(rows)]
-            for rows in samples
-        )
-    )
+    own = [set(standard_subset(usable_joints(motion))) for motion in motions]
+    members = [[motions[row] for row in rows] for rows in groups.groupby(groups).groups.values()]
+    samples = [motions, *(group for group in members if len(group) > 1)]
+    shared = standard_subset(*(shared_joints(sample, quorum=0.5).joints for sample in samples))
     if not any(joints.issuperset(shared) for joints in own):
         shared = standard_subset(*own)
-    paired = {joint for pair in mirror_pairs(shared) for joint in pair}
-    symmetric = [joint for joint in shared if joint in paired or not joint.startswith(SIDES)]
-    basis = resolve_basis(graph, symmetric if paired else shared)
+    basis = resolve_basis(graph, without_lone(shared) if mirror_pairs(shared) else shared)
     whole = [joints.issuperset(basis.joints) for joints in own]
     if poorer := [Path(m.name).name for m, fits in zip(motions, whole, strict=True) if not fits]:
         lost = standard_subset(set(basis.joints) - set.intersection(*own))
