@@ -14,6 +14,7 @@ from . import skeleton as skeleton
 from . import spectral as spectral
 from . import study as study
 from . import synthetic as synthetic
+from . import wording as wording
 from .errors import MotionError as MotionError
 from .gait import analyse_gait as analyse_gait
 from .gait import detect_events as detect_events

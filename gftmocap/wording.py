@@ -15,3 +15,10 @@ def listed(items: Iterable[object], most: int = 6) -> str:
 def number_of(count: int, noun: str) -> str:
     """The count, and the noun in the singular or the plural."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def repair_sentence(share: float) -> str:
+    """How much of what was analysed had been repaired."""
+    if not share:
+        return "Nothing needed repair."
+    return f"{100 * share:.2g}% of the joint positions were repaired; gftmocap repair lists them."

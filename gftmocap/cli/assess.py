@@ -92,6 +92,7 @@ def _report(run: Run, result: gm.quality.Assessment, output: Path) -> None:
         f"Deviation {result.total:.1f}° (posture {result.posture:.1f}°, timing {result.timing:.1f}°){usual}",
         as_text(result.limbs.round(1)),
         *(f"- {line}" for line in result.feedback or ["nothing outside the normal variation"]),
+        gm.wording.repair_sentence(result.repaired),
     ]
     run.show(result.summary(), "\n".join(lines))
 

@@ -62,6 +62,8 @@ def command(
     whose = spectra.summary["path"][0] if count == 1 else f"Mean of {count} recordings"
     result = {"graph": basis.name, "signal": signal, "joints": basis.joints, "notes": basis.notes}
     text = f"{whose}: {signal} on the {basis.name} graph\n{as_text(spectra.mean)}"
+    if cutoff_hz:
+        text += f"\n{gm.wording.repair_sentence(spectra.summary['repaired'].mean())}"
     run.show(result | {"spectrum": spectra.table, "summary": spectra.summary}, text)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gftmocap.files import PathLike
 from gftmocap.plots.assessment import plot_assessment
 from gftmocap.report.page import Page
+from gftmocap.wording import repair_sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +57,8 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
     page.table(tables["joints"], "By joint", folded=True)
     page.table(tables["left_right"], "Left against right", folded=True)
     page.table(tables["modes"], "By Fourier mode of the skeleton", folded=True)
+    page.heading("Preparation")
+    page.text(f"{assessment.recipe.describe()} {repair_sentence(assessment.repaired)}")
     if settings:
         page.heading("Settings")
         page.code(settings)

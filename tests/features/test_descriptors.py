@@ -77,10 +77,10 @@ def test_a_chain_ignores_place_size_and_heading():
     np.testing.assert_allclose(*(features.to_chain(m).descriptors for m in (KICK, moved)), atol=1e-6)
 
 
-def test_a_long_gap_is_left_out_of_a_chain_and_shows_in_its_times():
-    chain = features.to_chain(without(SQUAT, ["left_wrist"], slice(20, 40)))
-    assert len(chain) == SQUAT.n_frames - 20
-    assert np.diff(chain.times).max() == pytest.approx(21 / 30)
+def test_a_gap_that_repair_leaves_is_left_out_of_a_chain_and_shows_in_its_times():
+    chain = features.to_chain(without(SQUAT, SQUAT.joints, slice(20, 50)))
+    assert len(chain) == SQUAT.n_frames - 30
+    assert np.diff(chain.times).max() == pytest.approx(31 / 30)
 
 
 def test_lower_bodies_and_single_frames_make_chains(caplog):

@@ -408,6 +408,15 @@ def test_what_is_too_damaged_gets_no_score(attempt, message):
         gm.assess(attempt, SQUAT)
 
 
+def test_a_repetition_that_is_mostly_filled_is_left_out_and_not_counted_as_missed():
+    three = exercise("squat", repetitions=3)
+    result = gm.assess(hidden(three, ["left_knee"], slice(88, 138)), three)
+    assert len(result.repetitions) == 2
+    assert "left thigh rests mostly on filled data at 2." in result.notes[0].replace("shank", "thigh")
+    assert result.repaired == pytest.approx(50 / three.n_frames / 15, rel=0.05)
+    assert result.total < 1
+
+
 def test_nothing_is_reported_from_inside_a_gap():
     result = gm.assess(hidden(SQUAT, ["left_knee"], slice(30, 46)), SQUAT)
     assert result.angles["left_knee_flexion_deg"].isna().sum() > 3

@@ -27,6 +27,8 @@ from gftmocap.quality.movement.likeness import another_exercise, hardly_tried, l
 from gftmocap.skeleton import standard_subset
 from gftmocap.vectors import unit
 
+_INVOLVED = 0.1  # of the exercise's movement
+
 _logger = logging.getLogger(__name__)
 
 
@@ -36,8 +38,8 @@ def assess(
     """Say how far, where and when an attempt differs from one or several good performances.
 
     The attempt is split into repetitions, and each is aligned from end to end by the triplet matcher. Body
-    size and proportions, the camera's place and the frame rate do not count. Gaps are bridged, and nothing
-    is reported from inside one.
+    size and proportions, the camera's place and the frame rate do not count. Tracking faults are repaired
+    first. Nothing is reported from inside a gap, and a repetition that is mostly filled in is left out.
 
     Args:
         attempt: The recording to judge.
@@ -68,19 +70,26 @@ def judge(attempt: Motion, reference: Reference, *, either_side: bool = True) ->
             f"{attempt.name} is done on the other side than the reference"
             + (", and is compared with its mirror image." if either_side else ".")
         )
+    weights = templates[0].weights * performance.seen.any(axis=0)
     for part in parts:
-        _check_gaps(part, templates[0].weights * performance.seen.any(axis=0))
+        _check_gaps(part, weights)
     notes += _unjudged_movement(performance, parts, reference.weights)
     comparisons, missed = _pair_off(courses, templates, reference.fewest_repetitions)
+    filled = [_mostly_filled(part, weights) for part in parts]
+    if all(filled):
+        raise MotionError(f"{attempt.name}: too damaged to judge: {filled[0]}. Record it again.")
+    notes += [f"{attempt.name}: a repetition is left out, as {reason}." for reason in filter(None, filled)]
     return Assessment(
         attempt.name,
         reference.joints,
         segments_among(reference.joints),
         attempt.times,
-        comparisons,
+        tuple(compared for compared, reason in zip(comparisons, filled, strict=True) if not reason),
         missed,
         tuple(reference.notes),
         tuple(notes),
+        performance.body.repaired,
+        RECIPE,
         partial(usual_total, reference),
     )
 
@@ -162,13 +171,22 @@ def _doubts(performance: Performance, parts: Sequence[Performance], reference: R
 
 
 def _check_gaps(part: Performance, weights: Array) -> None:
-    missing = (1 - part.seen.mean(axis=0)) * (weights > 0.1)
+    missing = (1 - part.seen.mean(axis=0)) * (weights > _INVOLVED)
     if missing.max() > MOST_MISSING:
         raise MotionError(
             f"{part.name}: too damaged to judge: the {SEGMENTS[missing.argmax()].name.replace('_', ' ')} is "
             f"missing in {missing.max():.0%} of the time at {part.times[0]:.1f}–{part.times[-1]:.1f} s. "
             "Crop the recording or record it again."
         )
+
+
+def _mostly_filled(part: Performance, weights: Array) -> str:
+    """Why a repetition shows more of the repair than of the person, or ""."""
+    filled = (1 - part.measured.mean(axis=0)) * (weights > _INVOLVED)
+    segment, times = SEGMENTS[filled.argmax()].name.replace("_", " "), part.times
+    return f"the {segment} rests mostly on filled data at {times[0]:.1f}–{times[-1]:.1f} s" * bool(
+        filled.max() > 0.5
+    )
 
 
 def _unjudged_movement(performance: Performance, parts: Sequence[Performance], weights: Array) -> list[str]:

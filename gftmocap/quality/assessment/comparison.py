@@ -52,7 +52,7 @@ class Comparison:
         template: What it was compared with.
         times: (nodes,), when the attempt reached each of the template's nodes.
         directions: (nodes, segments, 3), the attempt at those times.
-        seen: (nodes, segments), False where a gap was bridged.
+        seen: (nodes, segments), False where a gap was filled or bridged.
         deviation: (nodes, segments), the counted degrees, shake included.
         shake: (segments,), degrees of shake beyond the references'.
         measures: The attempt's range and timing.
@@ -175,7 +175,7 @@ def compare(course: Course, template: Template) -> Comparison:
         directions = without_shared_tilt(directions, template.nodes)
     # Smoothing leaves some of the shake in the path, and it must not count twice.
     deviation = np.maximum(counted_deviation(directions, template.nodes, template.discount), shake)
-    seen = sample_at(part.seen.astype(float), frames) > 0.5
+    seen = sample_at(part.measured.astype(float), frames) > 0.5
     return Comparison(
         template, sample_at(part.times, frames), directions, seen, deviation, shake, ours, checks
     )

@@ -23,13 +23,13 @@ def assess_many(
     """`assess` for each attempt, a row each.
 
     Returns:
-        DataFrame(path, total_deg, posture_deg, timing_deg, a column for each limb, repetitions, feedback,
-        note). A refused attempt has only a note, which says why.
+        DataFrame(path, total_deg, posture_deg, timing_deg, a column for each limb, repetitions, repaired,
+        feedback, note). A refused attempt has only a note, which says why.
     """
     prepared = Reference.of(reference)
     rows = parallel_map(_row, motion_list(attempts), prepared, either_side, description="Assessing")
-    table = pd.DataFrame(rows, columns=["path", *_SCORES, "repetitions", "feedback", "note"])
-    return table.astype({"repetitions": "Int64"} | dict.fromkeys(_SCORES, float))
+    table = pd.DataFrame(rows, columns=["path", *_SCORES, "repetitions", "repaired", "feedback", "note"])
+    return table.astype({"repetitions": "Int64"} | dict.fromkeys([*_SCORES, "repaired"], float))
 
 
 def _row(attempt: Motion, reference: Reference, either_side: bool) -> dict[str, Any]:
@@ -41,6 +41,7 @@ def _row(attempt: Motion, reference: Reference, either_side: bool) -> dict[str, 
     return {f"{name}_deg": score for name, score in scores.items()} | {
         "path": attempt.name,
         "repetitions": len(result.comparisons),
+        "repaired": result.repaired,
         "feedback": "; ".join(result.feedback),
         "note": " ".join(result.notes),
     }

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.motion import Array
+from gftmocap.preprocess import Recipe
 from gftmocap.preprocess.standard_body import SEGMENTS, SHOULDER_LINE
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Comparison
@@ -47,6 +48,8 @@ class Assessment:
         comparisons: One for each repetition in the attempt.
         missed: One for each repetition that the reference has and the attempt lacks, as if standing still.
         reference_notes, attempt_notes: What the user should know of each, such as joints left out.
+        repaired: The share of the attempt's positions that `repair` changed.
+        recipe: How the recordings were prepared.
     """
 
     name: str
@@ -57,6 +60,8 @@ class Assessment:
     missed: tuple[Comparison, ...]
     reference_notes: tuple[str, ...]
     attempt_notes: tuple[str, ...]
+    repaired: float
+    recipe: Recipe
     _usual_total: Callable[[], float]
 
     @property
@@ -253,6 +258,7 @@ class Assessment:
             "per_joint": self.per_joint.to_dict(),
             "repetitions": self.repetitions.to_dict(orient="records"),
             "feedback": self.feedback,
+            "repaired": self.repaired,
             "notes": list(self.notes),
         }
 
