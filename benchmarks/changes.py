@@ -65,7 +65,7 @@ def mirrored(motion, rng):
 def stray_first_frame(motion, rng):
     """A pose from the middle of the recording, half a metre from where it begins."""
     pose = motion.positions[motion.n_frames // 2]
-    pose = pose + np.nan_to_num(np.nanmean(motion.positions[0] - pose, axis=0)) + 0.5 * _direction(rng)
+    pose = pose + np.nan_to_num(motion.positions[0] - pose).mean(axis=0) + 0.5 * _direction(rng)
     return _padded(motion, pose[None], motion.positions[:0])
 
 
