@@ -66,8 +66,8 @@ def with_markers(motion: Motion, markers: Markers) -> Motion:
         source = "midpoint of " * (len(columns) > 1) + ", ".join(markers.labels[c] for c in columns)
         if (point := Point(markers.landmark(name), source, name in markers.custom)).coverage:
             landmarks[name] = point
-    made = joint_centres(landmarks)
-    positions, sources = np.full(motion.positions.shape, np.nan), dict(motion.joint_sources)
+    made = joint_centres(landmarks).joints
+    positions, sources = motion.positions.copy(), dict(motion.joint_sources)
     for column, joint in enumerate(motion.joints):
         if joint in made:
             positions[:, column], sources[joint] = made[joint].path, made[joint].source

@@ -14,7 +14,7 @@ from gftmocap.preprocess.repairing.predicting import predict
 Guides: TypeAlias = dict[tuple[int, int, int], tuple[Array, float]]
 """By a gap's start, stop and point: a path that may go there, and its usual error."""
 
-_NINE_IN_TEN = 1.6  # times the usual error
+_NINE_IN_TEN = 1.5  # times the usual error
 
 
 class Gap(NamedTuple):
