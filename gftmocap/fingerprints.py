@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.motion import Array, Motion
+from gftmocap.skeleton import standard_subset
 
 _ROUNDING_M = 1e-7  # text files hold nanometres
 _GRID_M = 1e-4
@@ -21,8 +22,8 @@ class Fingerprint(NamedTuple):
 
     Attributes:
         whole: The numbers of frames, joints and missing values, and three fixed projections of all positions.
-        marks: A hash of each short run of the distance between the wrists, and between the ankles, while it
-            changes. Cutting, turning, moving and mirroring leave these alone.
+        marks: A hash of each short run of the joints' spread about their centre, while it changes.
+            Cutting, turning, moving and mirroring leave these alone.
     """
 
     whole: Array
@@ -46,16 +47,18 @@ def _fingerprint(motion: Motion) -> Fingerprint:
     across, along = (rng.standard_normal((size, 3)) / np.sqrt(size) for size in values.shape[::-1])
     missing = np.isnan(values)
     projections = (np.where(missing, 0, values) @ across * along).sum(axis=0)
-    marks = [np.empty(0, dtype=np.int64)]
-    for part in ("wrist", "ankle"):
-        if {f"left_{part}", f"right_{part}"} <= set(motion.joints):
-            apart = np.linalg.norm(motion.joint(f"left_{part}") - motion.joint(f"right_{part}"), axis=1)
-            steps = np.round(apart[apart < 1 / _ROUNDING_M] / _GRID_M).astype(np.int64)
-            steps = steps[np.diff(steps, prepend=-1) != 0]
-            if len(steps) >= _RUN:
-                runs = np.lib.stride_tricks.sliding_window_view(steps, _RUN)
-                marks.append(runs[np.ptp(runs, axis=1) > _RUN**2] @ factors)
-    return Fingerprint(np.r_[values.shape, missing.sum(), projections], np.unique(np.concatenate(marks)))
+    return Fingerprint(np.r_[values.shape, missing.sum(), projections], np.unique(_runs(motion) @ factors))
+
+
+def _runs(motion: Motion) -> NDArray[np.int64]:
+    """(runs, frames): the spread of the joints, on a grid, over each run in which it changes."""
+    points = motion.select(standard_subset(motion.joints) or motion.joints).positions
+    centre = np.nansum(points, axis=1, keepdims=True) / np.isfinite(points).sum(axis=1, keepdims=True).clip(1)
+    spread = np.sqrt(np.nansum((points - centre) ** 2, axis=(1, 2)))
+    steps = np.round(spread[spread < 1 / _ROUNDING_M] / _GRID_M).astype(np.int64)
+    steps = steps[np.diff(steps, prepend=-1) != 0]
+    runs = steps[np.arange(len(steps) - _RUN + 1)[:, None] + np.arange(_RUN)]
+    return np.asarray(runs[np.ptp(runs, axis=1) > _RUN**2])
 
 
 def first_copies(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:

@@ -39,6 +39,7 @@ def test_copies_need_no_named_joints_and_no_movement():
 
 
 def test_generated_people_are_told_apart():
+    assert both(*(gm.synthetic.walk(stride_length_m=m) for m in (1.3, 1.25, 0.8)))[1] == [0, 1, 2]
     for motions, _ in gm.synthetic.exercise_cohort(), gm.synthetic.walking_cohort():
         assert both(*motions)[1] == list(range(len(motions)))
 
