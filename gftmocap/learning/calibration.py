@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
 from gftmocap.labels import Codes
@@ -16,7 +17,7 @@ from gftmocap.motion import Array
 
 _USUAL_SHARPNESS = 16.0
 _MISSED = 0.025  # the share of rightly named clips that each of the two limits may call unknown
-_TIGHTEST_DISTANCE, _USUAL_DISTANCE, _LOOSEST_GUESS = 0.75, 0.9, 1.2
+_TIGHTEST_DISTANCE, _LOOSEST_GUESS = 0.75, 1.2
 _TIGHTEST_SCORE_LIMIT = 0.5
 
 
@@ -50,7 +51,7 @@ class Calibration:
     @classmethod
     def usual(cls, between: float | None = None) -> Calibration:
         """For when nothing could be left out. `between` is the mean distance between classes' examples."""
-        guess = _USUAL_DISTANCE if between is None else 0.75 * between
+        guess = 1.0 if between is None else _TIGHTEST_DISTANCE * between
         return cls(_USUAL_SHARPNESS, 0.0, float(np.clip(guess, _TIGHTEST_DISTANCE, _LOOSEST_GUESS)))
 
     @classmethod
@@ -71,15 +72,13 @@ class Calibration:
         scores, distances, labels = scores[tested], distances[tested], labels[tested]
         if not len(labels):
             return cls.usual(between)
-        steps = np.linspace(-3.0, 1.5 if by_subject else 0.0, 46)
-        losses = [
-            -log_softmax(_USUAL_SHARPNESS * np.exp(step) * scores, axis=1)[
-                np.arange(len(labels)), labels
-            ].sum()
-            + 2 * step**2  # few or flawless results must not be taken for certainty
-            for step in steps
-        ]
-        sharpness = float(_USUAL_SHARPNESS * np.exp(steps[np.argmin(losses)]))
+
+        def loss(step: float) -> float:
+            """With a prior, as few or flawless results must not be taken for certainty."""
+            logs = log_softmax(_USUAL_SHARPNESS * np.exp(step) * scores, axis=1)
+            return float(2 * step**2 - logs[np.arange(len(labels)), labels].sum())
+
+        sharpness = _USUAL_SHARPNESS * math.exp(minimize_scalar(loss, bounds=(-3, 3 * by_subject)).x)
         usual, right = cls.usual(between), scores.argmax(axis=1) == labels
         if not right.any():
             return replace(usual, sharpness=sharpness)

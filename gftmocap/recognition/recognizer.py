@@ -18,6 +18,7 @@ from gftmocap.features.bodies import CLIP_RECIPE, shared_joints
 from gftmocap.features.clips import sample_clips
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
 from gftmocap.labels import encoded
+from gftmocap.learning.batches import batches
 from gftmocap.learning.calibration import Answers
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
@@ -35,8 +36,6 @@ from gftmocap.recognition.stored import graph_from_state, graph_to_state
 from gftmocap.spectral import GraphLike
 
 Method: TypeAlias = PaperMethod | SpectralMethod
-
-_BATCH = 5000  # motions whose distances to the examples are held at once
 
 _logger = logging.getLogger(__name__)
 
@@ -287,7 +286,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             alike.setdefault(attached_joints(motion, self.joints_, CLIP_RECIPE), []).append(row)
         for rows in alike.values():
             method = self._spectral(motions[rows[0]], "recognize")
-            for batch in (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)):
+            for batch in (part.tolist() for part in batches(np.array(rows))):
                 yield batch, method, method.answer([motions[row] for row in batch], mirror=self.mirror)
 
     def _spectral(self, motion: Motion, purpose: str) -> SpectralMethod:

@@ -115,7 +115,7 @@ def test_left_out_predictions_equal_refitting_without_the_subject(monkeypatch):
     monkeypatch.setattr("gftmocap.quality.learning.learners._MIXES", _MIXES[:1])
     views, targets = rng.normal(size=(12, 2, 1664)), rng.normal(size=12)
     model, held_out = KernelRidge.fit(views, targets, np.arange(12) // 3, np.ones(12), 0)
-    kernel = np.tensordot(_MIXES[0], np.exp(-model.space.distances(views) / 2), 1) + 10
+    kernel = np.tensordot(_MIXES[0], np.exp(-model.space.distances(views) / 2), 1) + 1
     for rows, values in ((slice(6, None), held_out[:3]), (slice(None), model.predict(views[:3]))):
         wanted = np.repeat(targets, 2)[rows]
         direct = kernel[:6, rows] @ np.linalg.solve(kernel[rows, rows] + 0.3 * np.eye(len(wanted)), wanted)

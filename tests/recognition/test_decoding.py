@@ -42,7 +42,7 @@ def test_the_best_path_is_that_of_brute_force(seed):
 
 
 def test_succession_is_smoothed_counts_with_a_start_and_an_end():
-    counts = np.array([[1, 1, 0], [0, 0, 1], [1, 0, 0]]) + 0.1
+    counts = np.array([[1, 1, 0], [0, 0, 1], [1, 0, 0]]) + 1 / 2
     np.testing.assert_allclose(np.exp(log_succession([[0, 0, 1]], 2)), counts / counts.sum(axis=1)[:, None])
 
 

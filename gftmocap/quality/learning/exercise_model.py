@@ -13,6 +13,7 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.features.bodies import EXERCISE_RECIPE
+from gftmocap.learning.batches import batches
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
@@ -138,8 +139,7 @@ class ExerciseModel:
         refusals = [self._refusal(motion, summary) for motion, summary in zip(motions, found, strict=True)]
         kept = {row: s for row, s in enumerate(found) if isinstance(s, Summary) and not refusals[row]}
         values, novelty = np.full((2, len(motions)), np.nan)
-        for start in range(0, len(kept), 500):
-            rows = list(kept)[start : start + 500]
+        for rows in batches(np.array(list(kept))):
             views = np.array([kept[row].views[: 1 + either_side] for row in rows])
             if self.ridge:
                 values[rows] = self.ridge.predict(views)

@@ -15,12 +15,12 @@ from gftmocap.motion import Array
 
 _SIZE = sum(VIEW_SIZES)
 _ENDS = np.cumsum(VIEW_SIZES)[:-1]
-_LEAST_SCALE = np.repeat([0.02, 0.003, 0.003, 0.1], VIEW_SIZES)
+_LEAST_SCALE = 0.02
 
 _MIXES = np.array([[0.75, 0, 0.25, 0], [0, 1, 0, 0], [0.4, 0.4, 0.2, 0], [0.3, 0.1, 0, 0.6]])
 BY_RANGE, BY_EXTENT = 0, 1
 _FAVOUR = 30.0
-_RIDGE, _INTERCEPT = 0.3, 10.0
+_RIDGE = 0.3
 _NEIGHBOURS = 3
 _HARDLY_MOVING = np.log(0.1)  # a range of about 5°
 _NOVELTY_MIX = np.array([0.85, 0.15, 0, 0])
@@ -43,10 +43,10 @@ class Space:
 
     @classmethod
     def of(cls, views: Array, *, reach: float) -> Space:
-        """From (examples, sides, features). Values flatten out at `reach` standard deviations."""
+        """From (examples, sides, features). Values flatten out at `reach` mean deviations."""
         rows = views.reshape(-1, _SIZE).astype(np.float64)
         centre = np.median(rows, axis=0)
-        scale = reach * np.hypot(1.25 * np.abs(rows - centre).mean(axis=0), _LEAST_SCALE)
+        scale = reach * np.hypot(np.abs(rows - centre).mean(axis=0), _LEAST_SCALE)
         examples = np.tanh((rows - centre) / scale).astype(np.float32).astype(np.float64)
         widths = [2 * view.var(axis=0).sum() + 1e-3 for view in np.split(examples, _ENDS, axis=1)]
         return cls(centre, scale, examples, np.array(widths))
@@ -99,21 +99,21 @@ class KernelRidge:
         cls, views: Array, targets: Array, subjects: Codes, weights: Array, favourite: int
     ) -> tuple[KernelRidge, Array]:
         """The model, and each example's prediction by a model that has not seen its subject."""
-        space, sides = Space.of(views, reach=2.0), views.shape[1]
+        space, sides = Space.of(views, reach=2.5), views.shape[1]
         kernels = np.exp(-space.distances() / 2)
         wanted, folds = np.repeat(targets, sides)[:, None], np.repeat(subjects, sides)
         duals, held_out = np.empty((2, len(_MIXES), len(wanted)))
         for index, mix in enumerate(_MIXES):
-            kernel = np.tensordot(mix, kernels, 1) + _INTERCEPT
+            kernel = np.tensordot(mix, kernels, 1) + 1  # the constant gives an intercept
             ridge = Ridge(kernel, wanted, _RIDGE * kernel, np.repeat(weights, sides))
             duals[index], held_out[index] = ridge.coefficients[:, 0], ridge.held_out(folds)[:, 0]
         held_out = held_out.reshape(len(_MIXES), -1, sides).mean(axis=2)
         errors = (held_out - targets) ** 2 @ weights + 1e-12
         # The likelihood of each blend, if every subject were one observation.
-        trust = (errors.min() / errors) ** (len(set(subjects)) / 2 + 5)
+        trust = (errors.min() / errors) ** (len(set(subjects)) / 2)
         trust[favourite] *= _FAVOUR
         trust /= trust.sum()
-        model = cls(space, _MIXES.T * trust @ duals, float(_INTERCEPT * trust @ duals.sum(axis=1)))
+        model = cls(space, _MIXES.T * trust @ duals, float(trust @ duals.sum(axis=1)))
         return model, trust @ held_out
 
     def predict(self, views: Array) -> Array:
@@ -144,7 +144,7 @@ class Novelty:
     @classmethod
     def fit(cls, views: Array, subjects: Codes) -> Novelty:
         """Learn from correct examples, of at least two `subjects`."""
-        space = Space.of(views, reach=6.0)
+        space = Space.of(views, reach=7.5)
         distances = _novel_distances(space, views)
         distances[subjects[:, None] == np.repeat(subjects, views.shape[1])] = np.nan
         return cls(space, max(float(np.quantile(_nearest(distances), 0.9)), 1e-3))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from gftmocap.features.clips import SAMPLES, mirror_clips
 from gftmocap.features.views import Views
+from gftmocap.learning.batches import batches
 from gftmocap.matching import Chain, TripletMatcher
 from gftmocap.motion import Array
 
@@ -21,17 +21,11 @@ DEFAULT_MATCHER = TripletMatcher(window=4, time_weight=0.25, shape_weight=0)
 
 _USUAL_DISTANCES = np.array([1.0, 1.2, 30.0])
 _PHASES = np.linspace(0, 1, SAMPLES)
-_BATCH = 300  # clips whose descriptors are held at once
 
 
 def overall(distances: Array) -> Array:
     """One distance from the three views' (views, …). Different movements are typically 1 or more apart."""
     return np.asarray(np.tensordot(1 / (3 * _USUAL_DISTANCES), distances, 1))
-
-
-def batches(clips: Array) -> Iterator[Array]:
-    """The clips, a few hundred at a time."""
-    return (clips[start : start + _BATCH] for start in range(0, len(clips), _BATCH))
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,9 +64,10 @@ def _kernels(distances: Array, remoteness: Array) -> Array:
 
 
 def _solve(kernel: Array, examples: Codes, targets: Array, folds: Codes) -> tuple[Array, Array]:
-    # Energies are no true metric, so the kernel has a few negative directions. They are dropped.
+    # Energies are no true metric, so the kernel has a few negative directions. They are dropped, and with
+    # them those so faint that the penalty outweighs them.
     powers, directions = np.linalg.eigh(kernel[examples])
-    kept = powers > _PENALTY / 50
+    kept = powers > _PENALTY
     to_features = directions[:, kept] / np.sqrt(powers[kept])
     ridge = Ridge(kernel @ to_features, targets, _PENALTY * np.eye(kept.sum()))
     counts, held_out = targets.sum(axis=0), ridge.held_out(folds)
@@ -76,7 +77,12 @@ def _solve(kernel: Array, examples: Codes, targets: Array, folds: Codes) -> tupl
     return to_features @ ridge.coefficients * _gains(counts), held_out
 
 
+def learned_share(counts: Array) -> Array:
+    """How high the scores of a class with so many examples are, as a share of those with very many."""
+    return np.asarray(counts / (counts + _HALF_LEARNED))
+
+
 def _gains(counts: Array) -> Array:
     """Factors that stop a class from losing merely because it has fewer examples than another."""
-    learned = np.maximum(counts, 1) / (np.maximum(counts, 1) + _HALF_LEARNED)
+    learned = learned_share(np.maximum(counts, 1))
     return np.asarray(learned.max() / learned)

@@ -13,14 +13,12 @@ from gftmocap.features.uncut import Spans
 from gftmocap.labels import Codes
 from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
-from gftmocap.recognition.spotting.spans import best_apart, overlaps
+from gftmocap.recognition.spotting.spans import OVERLAP, best_apart, overlaps
 
 FAINTEST = 0.15
 """The score below which a span is never an action."""
 
 _ORDER_WEIGHT = 0.3
-_PSEUDOCOUNT = 0.1
-_MARGIN = 0.12  # of a span's length, at each end: neighbours may overlap there
 _FOLLOWING = 2 / 3
 _WORTHWHILE_F1 = 0.02
 
@@ -61,10 +59,12 @@ class Decoder:
         hits = np.concatenate([trial.hits[found] for trial, found in peaks])
         if not hits.any():
             return cls()
-        thresholds = np.linspace(FAINTEST, 0.8, 66)
+        thresholds = np.linspace(FAINTEST, 1)
         kept = scores >= thresholds[:, None]
         f1 = 2 * (kept & hits).sum(axis=1) / (n_true + kept.sum(axis=1))
-        free = cls(float(np.median(thresholds[f1 >= f1.max() - 0.01])), float(np.median(scores[hits])))
+        free = cls(
+            float(np.median(thresholds[f1 >= f1.max() - _WORTHWHILE_F1])), float(np.median(scores[hits]))
+        )
         if not learn_order:
             return free
         ordered_hits: list[bool] = []
@@ -107,7 +107,7 @@ class Decoder:
 
 def log_succession(orders: Iterable[Codes], n_classes: int) -> Array:
     """The smoothed log probability that a row's class is followed by a column's. The last is start or end."""
-    counts = np.full((n_classes + 1, n_classes + 1), _PSEUDOCOUNT)
+    counts = np.full((n_classes + 1, n_classes + 1), 1 / n_classes)  # Perks's prior: one observation a row
     for order in orders:
         np.add.at(counts, (np.r_[n_classes, order], np.r_[order, n_classes]), 1)
     return np.asarray(np.log(counts / counts.sum(axis=1, keepdims=True)))
@@ -120,7 +120,7 @@ def best_path(spans: Spans, gains: Array, steps: Array) -> tuple[Codes, Codes]:
     and `steps` is laid out as `log_succession`.
     """
     start = gains.shape[1]
-    cores = spans + _MARGIN * np.diff(spans) * [1, -1]
+    cores = spans + OVERLAP / 2 * np.diff(spans) * [1, -1]
     rows = np.flatnonzero(gains.max(axis=1) > 0)
     rows = rows[np.argsort(cores[rows, 1], kind="stable")]
     earlier = np.searchsorted(cores[rows, 1], cores[rows, 0], side="right")

@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 
 from gftmocap.features.clips import clip_times
 from gftmocap.features.uncut import Spans, Uncut
+from gftmocap.learning.batches import batches
 from gftmocap.learning.calibration import Answers
 from gftmocap.motion import Array, Motion
+from gftmocap.recognition.classifying.regression import learned_share
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.scanning import scanned_spans
 from gftmocap.recognition.spotting.spans import best_apart
 
-_LEAST_RANGE = 0.45  # of the class's usual one
-_LEAST_MERIT = 0.55
-_BATCH = 2000
+_LEAST_MERIT = 0.75
+_UNLIKE = 0.25  # what a span loses for each factor e that it is too small or short, and for its distance
 
 
 def spot(
@@ -57,15 +58,14 @@ def _judged(method: SpectralMethod, recording: Uncut, spans: Spans, *, mirror: b
         np.empty(0, dtype=bool),
     )
     answers, ranges = [Answers(*nothing)], [np.empty(0)]
-    for start in range(0, len(spans), _BATCH):
-        clips = recording.clips(spans[start : start + _BATCH])
+    for clips in map(recording.clips, batches(spans)):
         answers.append(method.answer_clips(clips, mirror=mirror))
         ranges.append(_ranges(clips))
     return Answers(*map(np.concatenate, zip(*answers, strict=True))), np.concatenate(ranges)
 
 
 def _ranges(clips: Array) -> Array:
-    return np.asarray(np.sqrt(clips[:, :, 0, :-1].var(axis=1).sum(axis=(1, 2))) + 1e-3)
+    return np.asarray(np.sqrt(clips[:, :, 0, :-1].var(axis=1).sum(axis=(1, 2))) + 1e-9)
 
 
 def _plausible(
@@ -73,15 +73,12 @@ def _plausible(
 ) -> NDArray[np.intp]:
     """The separate spans that are like their class, and not much smaller or shorter than its examples."""
     labels, distances = answers.scores.argmax(axis=1), answers.nearest(method.labels)[1]
-    usual = pd.DataFrame({"range": _ranges(method.clips), "s": np.ptp(clip_times(method.clips), 1) + 1e-3})
+    usual = pd.DataFrame({"range": _ranges(method.clips), "s": np.ptp(clip_times(method.clips), 1) + 1e-9})
     sizes = (
         np.column_stack([ranges, np.diff(spans) / rate])
         / usual.groupby(method.labels).median().to_numpy()[labels]
     )
-    merit = answers.scores.max(axis=1) + np.minimum(np.log(sizes), 0) @ [0.3, 0.2]
-    examples = np.bincount(method.labels).max()  # few examples give lower scores
-    enough = merit >= _LEAST_MERIT * min(1.0, 1.4 * examples / (examples + 3))
-    likely = np.flatnonzero(
-        enough & (sizes[:, 0] >= _LEAST_RANGE) & method.calibration.known(answers.scores, distances)
-    )
-    return np.asarray(likely[best_apart(spans[likely], (merit - 0.25 * distances)[likely])])
+    merit = answers.scores.max(axis=1) + _UNLIKE * np.minimum(np.log(sizes), 0).sum(axis=1)
+    enough = merit >= _LEAST_MERIT * learned_share(np.bincount(method.labels)).max()
+    likely = np.flatnonzero(enough & method.calibration.known(answers.scores, distances))
+    return np.asarray(likely[best_apart(spans[likely], (merit - _UNLIKE * distances)[likely])])

@@ -16,7 +16,7 @@ from gftmocap.motion import Array
 from gftmocap.recognition.spotting.decoding import Decoder
 from gftmocap.recognition.spotting.summaries import SpanSummaries
 
-_MOMENTS_PER_WINDOW = 12
+_STEPS = 8  # places at which a span or a window is tried, within its own length
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Locator:
     def moments(self, summaries: SpanSummaries, recording: Uncut) -> tuple[Codes, NDArray[np.float32]]:
         """Evenly spaced frames, and the kernel of the window about each."""
         count, half = len(recording.frames), max(3, round(self.window_s * recording.rate / 2))
-        frames = np.arange(0, count, max(1, 2 * half // _MOMENTS_PER_WINDOW))
+        frames = np.arange(0, count, max(1, 2 * half // _STEPS))
         windows = np.clip(frames[:, None] + [-half, half], 0, count - 1).astype(np.intp)
         if count < 4:
             return frames, np.zeros((len(frames), len(self.landmarks)), dtype=np.float32)
@@ -79,10 +79,10 @@ class Locator:
 
 
 def candidate_spans(recording: Uncut, durations: Array) -> Spans:
-    """Usable spans of these lengths in seconds, starting every seventh of their length."""
+    """Usable spans of these lengths in seconds, at `_STEPS` places within their length."""
     count = len(recording.frames)
     lengths = np.unique(np.clip(np.round(durations * recording.rate), 3, max(3, count - 1)).astype(int))
-    spans = np.vstack([np.arange(0, count - n, max(2, n // 7))[:, None] + [0, n] for n in lengths])
+    spans = np.vstack([np.arange(0, count - n, max(2, n // _STEPS))[:, None] + [0, n] for n in lengths])
     return np.asarray(spans[recording.usable(spans)])
 
 

@@ -10,10 +10,11 @@ from gftmocap.matching import Chain, Scan, TripletMatcher
 from gftmocap.motion import Array
 from gftmocap.preprocess import sample_at
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
+from gftmocap.recognition.spotting.spans import OVERLAP
 
 # A model has a node for every third frame, so it matches from three times as fast to nearly three as slow.
-_SCANNER = TripletMatcher(window=8, time_weight=0.03, shape_weight=0)
 _FRAMES_PER_NODE = 3
+_SCANNER = TripletMatcher(window=3 * _FRAMES_PER_NODE - 1, time_weight=0.03, shape_weight=0)
 _SCANNED_PER_CLASS = 10
 _MOST_ENERGY = 2.2  # per node; spans beyond it are not worth judging
 
@@ -38,7 +39,7 @@ def scanned_spans(method: SpectralMethod, recording: Uncut, *, mirror: bool) -> 
             better = scan.energies / len(at) < energies[::step]
             energies[::step][better] = scan.energies[better] / len(at)
             starts[::step][better] = scan.starts[better] * step
-        found = Scan(energies, starts).occurrences(max_energy=_MOST_ENERGY, max_overlap=0.3)
+        found = Scan(energies, starts).occurrences(max_energy=_MOST_ENERGY, max_overlap=OVERLAP)
         spans += [(start, end) for start, end, _ in found]
     distinct = np.unique(np.array(spans, dtype=np.intp).reshape(-1, 2), axis=0)
     return np.asarray(distinct[recording.usable(distinct)])

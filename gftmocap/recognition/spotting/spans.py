@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from gftmocap.features.uncut import Spans
 from gftmocap.motion import Array
 
+OVERLAP = 0.3
+"""The share of an action that its neighbours may overlap."""
+
 
 def overlaps(spans: NDArray[np.number], others: NDArray[np.number]) -> Array:
     """Intersection over union of (start, end) pairs, (spans, others)."""
@@ -19,14 +22,14 @@ def overlaps(spans: NDArray[np.number], others: NDArray[np.number]) -> Array:
 
 
 def best_apart(spans: Spans, merit: Array) -> NDArray[np.intp]:
-    """Rows of the spans, in time order, that share under 30% of the shorter one with any of more merit."""
+    """Rows of the spans, in time order, that share under `OVERLAP` of the shorter with any of more merit."""
     owners, kept = np.full(spans.max(initial=0) + 1, -1), []
     for row in np.argsort(-merit, kind="stable").tolist():
         first, last = spans[row]
         taken = owners[first:last]
         rivals, shared = np.unique(taken[taken >= 0], return_counts=True)
         lengths = spans[rivals, 1] - spans[rivals, 0]
-        if shared.sum() < 0.3 * (last - first) and (shared < 0.3 * lengths).all():
+        if shared.sum() < OVERLAP * (last - first) and (shared < OVERLAP * lengths).all():
             taken[taken < 0] = row
             kept.append(row)
     return np.array(sorted(kept, key=lambda row: spans[row, 0]), dtype=np.intp)

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gftmocap.features.uncut import Spans, Uncut, facing_forwards
 from gftmocap.features.views import Views
+from gftmocap.learning.batches import batches
 
 _CONTEXT_S = 0.4
-_BATCH = 500
 
 
 class SpanSummaries:
@@ -32,7 +32,7 @@ class SpanSummaries:
 
     def of(self, spans: Spans) -> Iterator[NDArray[np.float32]]:
         """The summaries (spans, dimensions), a batch at a time."""
-        return map(self._summarise, np.array_split(spans, len(spans) // _BATCH + 1))
+        return map(self._summarise, batches(spans) or [spans])
 
     def _summarise(self, spans: Spans) -> NDArray[np.float32]:
         first, last = spans.T + self.context

@@ -22,8 +22,9 @@ from gftmocap.recognition.spotting.locator import Locator, candidate_spans, fill
 from gftmocap.recognition.spotting.spans import overlaps
 from gftmocap.recognition.spotting.summaries import SpanSummaries
 
-_LANDMARKS, _DRAWN, _HARD = 1000, 4000, 12_000  # the most spans of each kind
+_DRAWN = 4000  # spans; a quarter become landmarks, and up to three times as many lookalikes join them
 _PENALTY = 0.1
+_GROWTH = 1.25  # from one length of span to the next
 
 
 class Lesson(NamedTuple):
@@ -79,8 +80,9 @@ class _Candidates:
             raise MotionError("The segments are too short, or too full of gaps, to learn their edges from.")
 
     def draw(self, random_state: int) -> Codes:
-        """Some rows, in random order. Spans on an action are rare, so they are drawn more often."""
-        odds, rng = 0.03 + self.wanted.max(axis=1), np.random.default_rng(random_state)
+        """Some rows, in random order. Spans on an action are rare, so they get half of the odds."""
+        odds, rng = self.wanted.max(axis=1), np.random.default_rng(random_state)
+        odds += odds.mean()
         return rng.choice(len(odds), min(_DRAWN, len(odds)), replace=False, p=odds / odds.sum())
 
     def summaries(self, rows: Codes) -> Iterator[NDArray[np.float32]]:
@@ -96,16 +98,16 @@ class _Candidates:
 
 def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, random_state: int) -> Locator:
     """Learn from random spans, then also from all that look like actions; fit the decoder by fold."""
-    lengths = np.diff(np.vstack([lesson.segments for lesson in lessons])).clip(0.2)
-    shortest, longest = 0.8 * lengths.min(), 1.1 * lengths.max()
-    durations = np.geomspace(shortest, longest, int(np.log(longest / shortest) / np.log(1.25)) + 2)
+    lengths = np.vstack([np.diff(each.segments).clip(3 / each.recording.rate) for each in lessons])
+    steps = np.log(lengths.max() / lengths.min()) / np.log(_GROWTH)
+    durations = lengths.min() * _GROWTH ** np.arange(-1, np.ceil(steps) + 1)
     candidates = _Candidates(views, lessons, durations)
     drawn = candidates.draw(random_state)
 
-    landmarks = np.vstack(list(candidates.summaries(np.sort(drawn[: min(_LANDMARKS, len(drawn) // 4 + 1)]))))
-    width = 0.7 * float(squared_distances(landmarks, landmarks).mean()) + 1e-9
+    landmarks = np.vstack(list(candidates.summaries(np.sort(drawn[: -(-len(drawn) // 4)]))))
+    width = float(squared_distances(landmarks, landmarks).mean()) + 1e-9
     locator = Locator(durations, float(np.median(lengths)), landmarks, width, np.empty(0), Decoder())
-    penalty = _PENALTY * locator.kernel(landmarks) + 1e-4 * np.eye(len(landmarks))
+    penalty = _PENALTY * locator.kernel(landmarks) + np.finfo(np.float32).eps * len(landmarks) * np.eye(len(landmarks))
 
     rows = _with_lookalikes(np.sort(drawn), candidates, locator, penalty)
     kernel = candidates.kernel(rows, locator)
@@ -115,7 +117,7 @@ def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, r
         strict=True,
     )
     under_way = np.vstack([lesson.under_way(own) for lesson, own in zip(lessons, frames, strict=True)])
-    moments = Ridge(np.vstack(kernels, dtype=np.float64), under_way, 3 * penalty)
+    moments = Ridge(np.vstack(kernels, dtype=np.float64), under_way, penalty)
 
     folds, owners, trials = np.array([lesson.fold for lesson in lessons]), candidates.owners[rows], []
     for fold in np.unique(folds) if np.ptp(folds) else ():
@@ -137,4 +139,4 @@ def _with_lookalikes(drawn: Codes, candidates: _Candidates, locator: Locator, pe
     first = Ridge(candidates.kernel(drawn, locator), candidates.wanted[drawn], penalty).coefficients
     parts = candidates.summaries(np.arange(len(candidates.spans)))
     looks = np.concatenate([(locator.kernel(part) @ first.astype(np.float32)).max(axis=1) for part in parts])
-    return np.union1d(drawn, np.argsort(-looks)[: min(_HARD, (looks > FAINTEST).sum())])
+    return np.union1d(drawn, np.argsort(-looks)[: min(3 * _DRAWN, (looks > FAINTEST).sum())])
