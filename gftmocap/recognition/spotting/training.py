@@ -107,7 +107,9 @@ def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, r
     landmarks = np.vstack(list(candidates.summaries(np.sort(drawn[: -(-len(drawn) // 4)]))))
     width = float(squared_distances(landmarks, landmarks).mean()) + 1e-9
     locator = Locator(durations, float(np.median(lengths)), landmarks, width, np.empty(0), Decoder())
-    penalty = _PENALTY * locator.kernel(landmarks) + np.finfo(np.float32).eps * len(landmarks) * np.eye(len(landmarks))
+    penalty = _PENALTY * locator.kernel(landmarks) + np.finfo(np.float32).eps * len(landmarks) * np.eye(
+        len(landmarks)
+    )
 
     rows = _with_lookalikes(np.sort(drawn), candidates, locator, penalty)
     kernel = candidates.kernel(rows, locator)
