@@ -61,7 +61,7 @@ def foot_events(
     marks: Iterable[Mark], rate: float, options: ReadOptions, others: Collection[str]
 ) -> tuple[list[Event], list[str]]:
     """The strikes and offs among the marks of all but the `others`, and notes on the marks passed over."""
-    own = [mark for mark in marks if mark.subject not in others and math.isfinite(mark.time)]
+    own = [mark for mark in marks if mark.title and mark.subject not in others and math.isfinite(mark.time)]
     if not own:
         return [], []
     named = _named(options)
