@@ -10,6 +10,7 @@ from scipy import signal
 import gftmocap as gm
 from gftmocap import spectral
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
+from gftmocap.vectors import turned
 
 BASIS = spectral.resolve_basis("natural")
 WALK = gm.synthetic.walk(duration_s=4, rate=120, left_arm_scale=0.6, noise_m=0.001)
@@ -88,7 +89,9 @@ def test_a_tracking_jump_does_not_rule_the_default_spectrum(wrong):
 
 def test_a_quick_real_movement_after_rest_is_no_jump():
     positions = swinging(seconds=4).positions.copy()
-    positions[:, 5, 2] += 0.6 * np.exp(-(((np.arange(401) / 100 - 2) / 0.06) ** 2))
+    angle = 1.5 * np.exp(-(((np.arange(401) / 100 - 2) / 0.06) ** 2))
+    arm = positions[:, 4:6] - positions[:, 3:4]
+    positions[:, 4:6] = positions[:, 3:4] + turned(arm, np.array([1.0, 0, 0]), angle[:, None, None])
     for step in (1, 3):
         punch = gm.Motion(positions[::step], STANDARD_JOINTS, 100 / step)
         spectrum = gm.energy_spectrum(punch)

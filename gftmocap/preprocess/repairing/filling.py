@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from gftmocap.motion import Array
-from gftmocap.preprocess.repairing.bridging import bridges, frames_of, gaps_of
 from gftmocap.preprocess.repairing.graph import Recording
+from gftmocap.preprocess.repairing.interpolating import bridges, frames_of, gaps_of
 from gftmocap.preprocess.repairing.predicting import predict
 
 Guides: TypeAlias = dict[tuple[int, int, int], tuple[Array, float]]

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gftmocap.motion import Array
-from gftmocap.preprocess.repairing.continuity import Index, excess, steps_around, surprise
+from gftmocap.preprocess.repairing.continuity import Index, Mask, excess, steps_around, surprise
 from gftmocap.preprocess.repairing.graph import LOOSE, Recording
+from gftmocap.preprocess.repairing.interpolating import gaps_of
 from gftmocap.vectors import dot, length
 
 _EVIDENCE = 1.7
@@ -87,6 +88,22 @@ def _mended(recording: Recording, ends: Index, points: Index, offsets: Array) ->
     )
     gains = (now - then).mean(axis=0) * (own >= 0)
     return np.asarray(gains.sum(axis=1) / np.sqrt(np.maximum((own >= 0).sum(axis=1), 1)))
+
+
+def companions(recording: Recording, wrong: Mask) -> list[Jump]:
+    """Points that left or came back with a wrong one, by the same offset. Their own edges may show nothing."""
+    found, broken = [], recording.broken
+    for start, stop, point in np.transpose(gaps_of(wrong)).tolist():
+        steps = np.array(
+            [s for s in (start - 1, stop - 1) if 0 <= s < len(broken) and broken[s, point]], np.intp
+        )
+        others = np.flatnonzero(broken[steps].all(axis=0) & ~wrong[start:stop].all(axis=0))
+        if len(steps) and 0 < len(others) < broken.shape[1] / 2:
+            points = np.append(others, point)
+            offsets = excess(*steps_around(recording.paths, steps[:, None], points, points))
+            alike = (3 * length(offsets[:, :-1] - offsets[:, -1:]) < length(offsets[:, -1:])).all(axis=0)
+            found += [Jump(start, stop, other) for other in others[alike].tolist()]
+    return found
 
 
 def moved_back(recording: Recording, jump: Jump) -> tuple[Array, float]:

@@ -9,8 +9,8 @@ import numpy as np
 from gftmocap.io.body.assemble import with_markers
 from gftmocap.markers import Markers
 from gftmocap.motion import Motion, as_motion
-from gftmocap.preprocess.repairing.bridging import gaps_of
 from gftmocap.preprocess.repairing.continuity import Mask
+from gftmocap.preprocess.repairing.interpolating import gaps_of
 from gftmocap.preprocess.repairing.steps import mend_paths
 from gftmocap.repairs import FILLED, GAP, LEFT, Repair, RepairLog, Span
 from gftmocap.skeleton import mirror_pairs

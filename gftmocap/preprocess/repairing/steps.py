@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gftmocap.motion import Array
-from gftmocap.preprocess.repairing.bridging import gaps_of
 from gftmocap.preprocess.repairing.continuity import Mask
 from gftmocap.preprocess.repairing.filling import Gap, Guides, fill
 from gftmocap.preprocess.repairing.graph import Recording
-from gftmocap.preprocess.repairing.jumps import excursions, moved_back
+from gftmocap.preprocess.repairing.interpolating import gaps_of
+from gftmocap.preprocess.repairing.jumps import Jump, companions, excursions, moved_back
 from gftmocap.preprocess.repairing.strain import sound_span, strained
 from gftmocap.preprocess.repairing.swaps import Swap, exchange, undo_swaps
 from gftmocap.repairs import FILLED, GAP, JUMP, LEFT, STRAY_FRAME, SWAP, SWAPPED_BACK
@@ -39,7 +39,7 @@ def mend_paths(
     Empty ends are left alone, and copies of the first or the last frame share its fate.
     """
     occupied = np.flatnonzero(~np.isnan(paths[..., 0]).all(axis=1))
-    if len(occupied) < 3:
+    if len(occupied) < 2:
         return []
     begin, end = int(occupied[0]), int(occupied[-1]) + 1
     first, stop = begin + _copies(paths[begin:end]), end - _copies(paths[begin:end][::-1])
@@ -92,13 +92,21 @@ def _swapped(swap: Swap) -> Finding:
 
 def _jumps(recording: Recording) -> tuple[Mask, Guides]:
     """Which positions are wrong, and for some stretches of them the path that they may have had."""
-    wrong, guides = np.zeros(recording.paths.shape[:2], dtype=bool), {}
-    for jump in excursions(recording):
+    wrong = np.zeros(recording.paths.shape[:2], dtype=bool)
+    guides: Guides = {}
+
+    def add(jump: Jump) -> None:
         start, stop, point = jump
         wrong[start:stop, point] = True
-        if stop - start > 1:
+        if 0 < start < stop - 1 < len(wrong) - 1:
             guides[start, stop, point] = moved_back(recording, jump)
-    return wrong | strained(recording, wrong), guides
+
+    for jump in excursions(recording):
+        add(jump)
+    wrong |= strained(recording, wrong)
+    for jump in companions(recording, wrong):
+        add(jump)
+    return wrong, guides
 
 
 def _blurred(recording: Recording, wrong: Mask, guides: Guides) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from gftmocap.vectors import length
 def strained(recording: Recording, known: Mask) -> Mask:
     """(frames, points): what is wrong by its edges, for however long. What is `known` to be strains none.
 
-    An edge has two ends. The one to blame is the one that got there by a break, or all of whose edges are torn.
+    An edge has two ends. To blame is the one that got there by a break, or all of whose edges are torn.
     """
     edges, paths = recording.edges, recording.paths
     wrong = np.zeros_like(known)
