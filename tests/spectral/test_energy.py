@@ -84,7 +84,8 @@ def test_treadmill_and_overground_agree_and_a_turn_is_no_change_of_pose():
 def test_a_tracking_jump_does_not_rule_the_default_spectrum(wrong):
     positions = WALK.positions.copy()
     positions[wrong, 3:6] += 0.4
-    np.testing.assert_allclose(shares(WALK.replace(positions=positions)), shares(WALK), atol=0.005)
+    sound = WALK if wrong.stop else WALK.crop(end_s=299 / WALK.rate)
+    np.testing.assert_allclose(shares(WALK.replace(positions=positions)), shares(sound), atol=0.005)
 
 
 def test_a_quick_real_movement_after_rest_is_no_jump():

@@ -151,13 +151,13 @@ class Recording:
 
     @cached_property
     def distances(self) -> tuple[Array, Array]:
-        """(points, points) each: the median distance, and its standard deviation, robustly. NaN if unseen."""
+        """(points, points) each: the median distance, and the usual departure from it. NaN if never seen."""
         count = len(self.names)
         apart = self._apart(evenly(self.moving, self._sample))
         usual = quantiles(apart, 0.5)
         both = np.full((2, count, count), np.nan)
         a, b = _pairs(count)
-        both[:, a, b] = both[:, b, a] = usual, 1.5 * quantiles(np.abs(apart - usual), 0.45)
+        both[:, a, b] = both[:, b, a] = usual, quantiles(np.abs(apart - usual), 0.6)
         return both[0], both[1]
 
     @cached_property

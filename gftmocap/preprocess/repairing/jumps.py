@@ -35,16 +35,13 @@ def excursions(recording: Recording) -> list[Jump]:
         return []
     offsets = excess(*steps_around(recording.paths, steps, points, points))
     size, mismatch = length(offsets[out] - offsets[back]) / 2, length(offsets[out] + offsets[back])
-    out, back, size, mismatch = (values[mismatch < size] for values in (out, back, size, mismatch))
+    out, back, mismatch = (values[mismatch < size] for values in (out, back, mismatch))
     if not len(out):
         return []
     point, ends = points[out], steps[np.array([out, back])]
-    # Depth cameras' joints hop by several centimetres all the time, which markers never do.
-    hop = min(2 * recording.slack, 8 * recording.noise.mean())
-    smoother = surprise(size / np.sqrt(_roughness(recording, ends, point) + mismatch**2 + hop**2))
-    mended = _mended(recording, ends, point, np.array([offsets[out], -offsets[back]]))
+    inside, away = ends + np.array([[1], [0]]), np.array([offsets[out], -offsets[back]])
     overtime = np.maximum((ends[1] - ends[0]) / recording.brief - 1, 0)
-    gain = smoother + np.maximum(mended / 4, -1) - overtime / 2
+    gain = _gain(recording, point, ends, inside, away, mismatch) - overtime / 2
     found: list[Jump] = []
     taken: set[int] = set()
     for i in np.argsort(-gain, kind="stable")[: np.count_nonzero(gain > _EVIDENCE)].tolist():
@@ -52,6 +49,45 @@ def excursions(recording: Recording) -> list[Jump]:
             taken.update(used)
             found.append(Jump(int(ends[0, i]) + 1, int(ends[1, i]) + 1, int(point[i])))
     return found
+
+
+def stubs(recording: Recording) -> list[Jump]:
+    """Jumps whose way back is not seen: a few frames between a break and a gap or an end.
+
+    With one break to go by, they need twice the evidence.
+    """
+    steps, points = np.nonzero(recording.broken)
+    if not len(steps):
+        return []
+    clock, count = recording.clock, len(recording.paths)
+    lost = np.flatnonzero(np.pad(np.isnan(recording.paths[..., 0].T), ((0, 0), (1, 1)), constant_values=True))
+    origins = points * (count + 2) + 1
+    after = np.searchsorted(lost, origins + steps)
+    starts, stops = lost[after - 1] - origins + 1, lost[after] - origins
+    since, until = clock[steps + 1] - clock[starts], clock[stops - 1] - clock[steps]
+    brief = (2 * np.minimum(since, until) <= recording.brief + 1) & (since != until)
+    if not brief.any():
+        return []
+    steps, points, starts, stops, early = (
+        values[brief] for values in (steps, points, starts, stops, since < until)
+    )
+    before, step, beyond = steps_around(recording.paths, steps, points, points)
+    away = excess(before, step, beyond) * np.where(early, -1, 1)[:, None]
+    speed = length(np.where(early[:, None], beyond, before))
+    sure = _gain(recording, points, steps[None], (steps + ~early)[None], away[None], speed) > 2 * _EVIDENCE
+    found = np.transpose([np.where(early, starts, steps + 1), np.where(early, steps + 1, stops), points])
+    return [Jump(*jump) for jump in found[sure].tolist()]
+
+
+def _gain(
+    recording: Recording, points: Index, steps: Index, inside: Index, away: Array, doubt: Array
+) -> Array:
+    """What is gained by taking back each point's offsets `away` at (breaks, jumps) steps, from frames `inside`."""
+    # Depth cameras' joints hop by several centimetres all the time, which markers never do.
+    hop = min(2 * recording.slack, 8 * recording.noise.mean())
+    noise = np.sqrt(_roughness(recording, steps, points) + doubt**2 + hop**2)
+    mended = _mended(recording, points, inside, 2 * steps + 1 - inside, away)
+    return surprise(length(away.mean(axis=0)) / noise) + np.maximum(mended / 4, -1)
 
 
 def _within(times: Index, reach: int) -> tuple[Index, Index]:
@@ -62,25 +98,23 @@ def _within(times: Index, reach: int) -> tuple[Index, Index]:
 
 
 def _roughness(recording: Recording, ends: Index, points: Index) -> Array:
-    """The mean square of each point's other breaks around these (2, jumps) steps."""
+    """The mean square of each point's other breaks around these (breaks, jumps) steps."""
     near = np.concatenate(ends[..., None] + _AROUND, axis=1)
-    others = (near != ends[0, :, None]) & (near != ends[1, :, None]) & (near >= 0)
-    others &= near < len(recording.breaks)
+    others = (near != ends[..., None]).all(axis=0) & (near >= 0) & (near < len(recording.breaks))
     sizes = np.fmax(recording.breaks[near * others, points[:, None]], 0.0) * others
     return dot(sizes, sizes) / near.shape[1]
 
 
-def _mended(recording: Recording, ends: Index, points: Index, offsets: Array) -> Array:
-    """How much better a point's edges fit in a jump's first and last frame once the offsets are taken off.
+def _mended(recording: Recording, points: Index, wrong: Index, beside: Index, offsets: Array) -> Array:
+    """How much better a point's edges fit in the `wrong` frames once the offsets are taken off.
 
-    Where edges waver, their length just outside the jump says as much as their usual one.
+    Where edges waver, their length in the frames `beside` says as much as their usual one.
     """
     edges, paths = recording.edges, recording.paths
     own = edges.of[points]
     others = (edges.ends[0, own] + edges.ends[1, own] - points[:, None]) * (own >= 0)
     inside, outside = (
-        paths[frames, points][:, :, None] - paths[frames[..., None], others]
-        for frames in (ends + np.array([[1], [0]]), ends + np.array([[0], [1]]))
+        paths[frames, points][:, :, None] - paths[frames[..., None], others] for frames in (wrong, beside)
     )
     right = (edges.usual[own] + length(outside)) / 2
     now, then = surprise(

@@ -14,7 +14,7 @@ from gftmocap.preprocess.repairing.continuity import Mask
 from gftmocap.preprocess.repairing.filling import Gap, Guides, fill
 from gftmocap.preprocess.repairing.graph import Recording
 from gftmocap.preprocess.repairing.interpolating import gaps_of
-from gftmocap.preprocess.repairing.jumps import Jump, companions, excursions, moved_back
+from gftmocap.preprocess.repairing.jumps import Jump, companions, excursions, moved_back, stubs
 from gftmocap.preprocess.repairing.strain import sound_span, strained
 from gftmocap.preprocess.repairing.swaps import Swap, exchange, undo_swaps
 from gftmocap.repairs import FILLED, GAP, JUMP, LEFT, STRAY_FRAME, SWAP, SWAPPED_BACK
@@ -101,7 +101,7 @@ def _jumps(recording: Recording) -> tuple[Mask, Guides]:
         if 0 < start < stop - 1 < len(wrong) - 1:
             guides[start, stop, point] = moved_back(recording, jump)
 
-    for jump in excursions(recording):
+    for jump in excursions(recording) + stubs(recording):
         add(jump)
     wrong |= strained(recording, wrong)
     for jump in companions(recording, wrong):

@@ -13,37 +13,43 @@ from gftmocap.vectors import length
 def strained(recording: Recording, known: Mask) -> Mask:
     """(frames, points): what is wrong by its edges, for however long. What is `known` to be strains none.
 
-    An edge has two ends. To blame is the one that got there by a break, or all of whose edges are torn.
+    An edge has two ends. To blame is the one whose break tore it, or all of whose edges are briefly torn.
+    A length that drifts with the pose, as a depth camera's bones do, is no fault.
     """
     edges, paths = recording.edges, recording.paths
     wrong = np.zeros_like(known)
     strain = np.empty((len(paths), len(edges.usual)), dtype=np.float32)
+    spread = edges.spread + 2 * recording.jitter.mean()
     for block in blocks(*strain.shape):
         spans = paths[block].take(edges.ends[0], axis=1) - paths[block].take(edges.ends[1], axis=1)
-        strain[block] = np.abs(length(spans) - edges.usual) / edges.spread
+        strain[block] = np.abs(length(spans) - edges.usual) / spread
     strain[known[:, edges.ends[0]] | known[:, edges.ends[1]]] = np.nan
     for point in np.unique(edges.ends[:, (strain > TORN).any(axis=0)]).tolist():
         own = edges.own(point)
         # Bones decide where there are any, and otherwise the short edges: a real movement keeps those.
         weight = edges.bone[own] * 1.0 if edges.bone[own].any() else edges.usual[own] ** -2.0
-        mine = strain[:, own]
+        mine, weight = strain[:, own], weight / weight.sum()
         seen, torn = ~np.isnan(mine) @ weight, (mine > TORN) @ weight
-        if not (suspect := 2 * torn >= np.maximum(seen, weight.sum() / 2)).any():
+        if not (suspect := 2 * torn >= np.maximum(seen, 0.5)).any():
             continue
-        wrong[:, point] = _between_breaks(recording, point, suspect)
-        if (alone := suspect & (4 * torn > 3 * weight.sum()) & ((mine > TORN).sum(axis=1) > 1)).any():
+        tears = recording.broken[:, point] & ((np.abs(np.diff(mine, axis=0)) > TORN) @ weight >= 0.25)
+        for start, stop in runs(_pieces(recording, point, suspect)):
+            wrong[start:stop, point] = tears[max(start - 1, 0) : stop].any()
+        if (alone := (torn > 0.75) & ((mine > TORN).sum(axis=1) > 1)).any():
             for start, stop in runs(2 * ((mine > LOOSE) @ weight) > seen):
-                wrong[start:stop, point] |= alone[start:stop].any()
+                if 0 < start < stop < len(paths) and stop - start <= recording.second:
+                    wrong[start:stop, point] |= alone[start:stop].any()
+        if 2 * np.count_nonzero(wrong[recording.moving, point]) > len(recording.moving):
+            wrong[:, point] = False
     return wrong
 
 
-def _between_breaks(recording: Recording, point: int, suspect: Mask) -> Mask:
-    """The pieces of a path, cut at its breaks and gaps, that touch a break and are mostly suspect."""
-    broken = np.concatenate([[False], recording.broken[:, point], [False]])
-    cuts = np.flatnonzero(broken | np.concatenate([[True], np.isnan(recording.breaks[:, point]), [True]]))
-    counts = np.diff(cuts)
-    mostly = 2 * np.add.reduceat(suspect, cuts[:-1], dtype=np.intp) > counts
-    return np.repeat(mostly & (broken[cuts[:-1]] | broken[cuts[1:]]), counts)
+def _pieces(recording: Recording, point: int, suspect: Mask) -> Mask:
+    """The pieces of a path, cut at its breaks and gaps, that are mostly suspect."""
+    cut = recording.broken[:, point] | np.isnan(recording.breaks[:, point])
+    starts = np.flatnonzero(np.append(True, cut))
+    counts = np.diff(starts, append=len(suspect))
+    return np.repeat(2 * np.add.reduceat(suspect, starts, dtype=np.intp) > counts, counts)
 
 
 def sound_span(recording: Recording) -> tuple[int, int]:
