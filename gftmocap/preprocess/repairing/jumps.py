@@ -74,7 +74,9 @@ def stubs(recording: Recording) -> list[Jump]:
     before, step, beyond = steps_around(recording.paths, steps, points, points)
     away = excess(before, step, beyond) * np.where(early, -1, 1)[:, None]
     speed = length(np.where(early[:, None], beyond, before))
-    sure = _gain(recording, points, steps[None], (steps + ~early)[None], away[None], speed) > 2 * _EVIDENCE
+    sure = (
+        _gain(recording, points, steps[None], (steps + ~early)[None], away[None], speed / 2) > 2 * _EVIDENCE
+    )
     found = np.transpose([np.where(early, starts, steps + 1), np.where(early, steps + 1, stops), points])
     return [Jump(*jump) for jump in found[sure].tolist()]
 

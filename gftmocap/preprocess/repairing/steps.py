@@ -106,6 +106,9 @@ def _jumps(recording: Recording) -> tuple[Mask, Guides]:
     wrong |= strained(recording, wrong)
     for jump in companions(recording, wrong):
         add(jump)
+    if wrong.any():  # what a point does most of the time is what it does
+        seen = ~np.isnan(recording.paths[recording.moving, :, 0])
+        wrong &= 2 * wrong[recording.moving].sum(axis=0) <= seen.sum(axis=0)
     return wrong, guides
 
 

@@ -39,8 +39,6 @@ def strained(recording: Recording, known: Mask) -> Mask:
             for start, stop in runs(2 * ((mine > LOOSE) @ weight) > seen):
                 if 0 < start < stop < len(paths) and stop - start <= recording.second:
                     wrong[start:stop, point] |= alone[start:stop].any()
-        if 2 * np.count_nonzero(wrong[recording.moving, point]) > len(recording.moving):
-            wrong[:, point] = False
     return wrong
 
 
