@@ -88,6 +88,11 @@ def standard_subset(*joint_lists: Iterable[str]) -> tuple[str, ...]:
     return tuple(joint for joint in STANDARD_JOINTS if joint in shared)
 
 
+def is_standard(joints: Iterable[str]) -> bool:
+    """Whether all are standard joints. Any others make a skeleton of the user's own."""
+    return set(joints) <= set(STANDARD_JOINTS)
+
+
 def bones(joints: Iterable[str] = STANDARD_JOINTS) -> tuple[tuple[str, str], ...]:
     """The (parent, child) links among named joints, parents first.
 

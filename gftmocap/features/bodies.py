@@ -6,12 +6,16 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from gftmocap import preprocess
 from gftmocap.motion import Motion
 from gftmocap.parallel import parallel_map
 from gftmocap.preprocess import Body, Recipe
+from gftmocap.skeleton import is_standard
+from gftmocap.spectral import GraphLike, resolve_basis
 
-_COMPARABLE = Recipe(least_seen=0.5, fewest_joints=5, needs=("left_hip", "right_hip"), repair=True)
+_COMPARABLE = Recipe(least_seen=0.5, fewest_joints=5, repair=True)
 
 CLIP_RECIPE = replace(
     _COMPARABLE, trim="idle", rate=30.0, bridge=True, up="body", scaled=True, blur_s=0.04, denoise=True
@@ -25,13 +29,13 @@ PAPER_RECIPE = replace(_COMPARABLE, trim="empty")
 """For Çeliktutan's chains, whose axes are the sensor's."""
 
 EXERCISE_RECIPE = replace(
-    CLIP_RECIPE, least_seen=0.75, needs=(), heading="followed", blur_s=0.05, median_s=0.15, denoise=False
+    CLIP_RECIPE, least_seen=0.75, heading="followed", blur_s=0.05, median_s=0.15, denoise=False
 )
 """For judging how well an exercise is done. A limb's noise is measured, and so is not smoothed away."""
 
 
 def usable_joints(motion: Motion) -> tuple[str, ...]:
-    """The standard joints that are seen in half of the frames: at least five, and both hips."""
+    """The standard joints that are seen in half of the frames: at least five."""
     return preprocess.usable_joints(motion, CLIP_RECIPE)
 
 
@@ -40,8 +44,17 @@ def check_comparable(motion: Motion) -> None:
     preprocess.standard_size(motion.select(usable_joints(motion)))
 
 
-def shared_joints(motions: Iterable[Motion]) -> tuple[str, ...]:
-    """The `usable_joints` of all the motions. If some are lost to a few, a note names those."""
+def shared_joints(motions: Iterable[Motion], graph: GraphLike = "natural") -> tuple[str, ...]:
+    """The `usable_joints` of all the motions. If some are lost to a few, a note names those.
+
+    A graph with other joints than the standard ones is a skeleton of the user's own, such as a hand or an
+    animal. Every motion needs all of its joints, which come in the order of its longest axis.
+    """
+    if not is_standard((basis := resolve_basis(graph)).joints):
+        own = tuple(basis.joints[i] for i in np.argsort(basis.vectors[:, 1].round(9), kind="stable"))
+        for motion in motions:
+            preprocess.attached_joints(motion, own, CLIP_RECIPE)
+        return own
     joints, note = preprocess.shared_joints(motions, CLIP_RECIPE)
     if note:
         logging.getLogger(__name__).warning("Only %s are compared. %s", ", ".join(joints), note)

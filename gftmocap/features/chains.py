@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import UNCUT_RECIPE
+from gftmocap.features.bodies import UNCUT_RECIPE, shared_joints
 from gftmocap.features.uncut import Uncut, facing_forwards, frame_descriptors
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
 from gftmocap.matching import Chain
@@ -45,11 +45,13 @@ def to_chain(
 
     Args:
         motion: The recording, or a body that is prepared for `Uncut`.
-        joints: Standard joints with both hips; by default the `usable_joints`.
+        joints: By default the `usable_joints`, or those of a `graph` that is a skeleton of your own.
         features: Names from `FEATURES`. All describe the pose, and the first its velocity too.
         graph: The skeleton graph of the "fourier" features.
         n_nodes: So many evenly spaced times, in place of the recording's frames.
     """
+    if joints is None and isinstance(motion, Motion):
+        joints = shared_joints([motion], graph)
     body = prepare(motion, UNCUT_RECIPE, joints)
     views = Views.of(body.rough.joints, [features] if isinstance(features, str) else features, graph)
     recording, clock = Uncut.of(body, views.joints), motion if isinstance(motion, Motion) else body.rough

@@ -17,14 +17,17 @@ from gftmocap.parallel import parallel_map
 from gftmocap.preprocess import (
     Body,
     Recipe,
-    mean_heading,
     mirrored,
+    own_heading,
     paced_frames,
+    pelvis_path,
     prepare,
     rescale_bones,
     rotate,
     sample_at,
 )
+from gftmocap.preprocess.size import midpoint
+from gftmocap.skeleton import is_standard
 from gftmocap.vectors import length
 
 SAMPLES = 32
@@ -33,7 +36,7 @@ _PACE_SHARE = 0.3
 
 
 def sample_clip(motion: Motion | Body, joints: Sequence[str], recipe: Recipe = CLIP_RECIPE) -> Array:
-    """The clip of a motion on standard `joints` that include both hips, or of a body that is prepared."""
+    """The clip of a motion's `joints`, or of a body that is prepared."""
     body = prepare(motion, recipe, joints)
     clip = cut_clip(frames_of(body), joints, body.rough.rate)
     clip_times(clip)[:] += body.start_s
@@ -50,8 +53,11 @@ def sample_clips(
 def frames_of(body: Body) -> Array:
     """Every frame of a body laid out as a clip's sample, but not yet turned to face forwards."""
     motion = body.motion
-    hips = (motion.joint("left_hip") + motion.joint("right_hip"))[:, None] / 2
-    points = np.concatenate([rescale_bones(motion).positions, hips], axis=1)
+    origin = pelvis_path(motion) if (hips := midpoint(motion, "hip")) is None else hips
+    # A bone in a flat recording is as short as it looks, and nobody knows the build of a user's own skeleton.
+    plain = "depth" in motion.lacks or not is_standard(motion.joints)
+    poses = motion.positions - origin[:, None] if plain else rescale_bones(motion).positions
+    points = np.concatenate([poses, origin[:, None]], axis=1)
     if motion.n_frames == 1:
         points = points.repeat(2, axis=0)
     return np.stack([points, np.gradient(points, axis=0) * motion.rate], axis=1)
@@ -61,7 +67,7 @@ def cut_clip(frames: Array, joints: Sequence[str], rate: float) -> Array:
     """The clip of two or more `frames_of` a body. Samples lie closer together where it moves fast."""
     speed = length(frames[:, 1].reshape(len(frames), -1))
     at = paced_frames(speed[1:] + speed[:-1], SAMPLES, share=_PACE_SHARE)
-    clip = rotate(sample_at(frames, at), -mean_heading(Motion(frames[:, 0, :-1], joints, rate)))
+    clip = rotate(sample_at(frames, at), -own_heading(frames[:, 0, :-1], joints, each=False))
     clip[:, 0, -1] = np.outer(at / rate, [0, 1, 0])  # neither turning nor mirroring touches y
     return clip
 

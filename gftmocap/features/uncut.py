@@ -12,7 +12,7 @@ from gftmocap.features.bodies import UNCUT_RECIPE
 from gftmocap.features.clips import cut_clip, frames_of
 from gftmocap.features.views import Views
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, heading, prepare, rotate
+from gftmocap.preprocess import Body, Recipe, own_heading, prepare, rotate
 
 Spans: TypeAlias = NDArray[np.intp]
 """(spans, 2): first and last frames."""
@@ -48,7 +48,7 @@ class Uncut:
 
 def facing_forwards(frames: Array, joints: tuple[str, ...]) -> Array:
     """Frames or a clip's samples, each turned by its own heading."""
-    return rotate(frames, -heading(Motion(frames[:, 0, :-1], joints, rate=1)))
+    return rotate(frames, -own_heading(frames[:, 0, :-1], joints, each=True))
 
 
 def frame_descriptors(views: Views, frames: Array) -> Array:

@@ -19,7 +19,9 @@ _SHAPES: dict[str, Callable[[Motion], Array]] = {
     "angles": lambda body: 0.6 * angle_descriptors(body),
     "distances": lambda body: 0.3 * distance_descriptors(body),
     "inclinations": lambda body: 0.5 * inclinations(body),
-    "spans": lambda body: 0.3 * distance_descriptors(body.select(j for j in _ENDS if j in body.joints)),
+    "spans": lambda body: (
+        0.3 * distance_descriptors(body.select([j for j in _ENDS if j in body.joints] or body.joints[:1]))
+    ),
 }
 _LINEAR = ("fourier", "pca", "positions")
 

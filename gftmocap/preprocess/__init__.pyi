@@ -2,6 +2,7 @@ from .bridging import bridged as bridged
 from .facing import face_forward as face_forward
 from .facing import heading as heading
 from .facing import mean_heading as mean_heading
+from .facing import own_heading as own_heading
 from .facing import rotate as rotate
 from .facing import smooth_heading as smooth_heading
 from .facing import torso_basis as torso_basis
@@ -15,6 +16,7 @@ from .joints import misfit_reasons as misfit_reasons
 from .joints import seen_joints as seen_joints
 from .joints import shared_joints as shared_joints
 from .joints import usable_joints as usable_joints
+from .kinds import for_kind_of as for_kind_of
 from .mirroring import mirror as mirror
 from .mirroring import mirrored as mirrored
 from .pace import paced_frames as paced_frames

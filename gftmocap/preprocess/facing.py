@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,8 +11,16 @@ from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess.bridging import bridged
 from gftmocap.preprocess.size import pelvis_path, standard_size
-from gftmocap.preprocess.standard_body import SPINE, THIGHS, segment_vectors
-from gftmocap.skeleton import mirror_pairs
+from gftmocap.preprocess.standard_body import (
+    ARMS,
+    HIP_LINE,
+    LENGTHS,
+    SHOULDER_LINE,
+    SPINE,
+    THIGHS,
+    segment_vectors,
+)
+from gftmocap.skeleton import SIDES, mirror_pairs
 from gftmocap.vectors import UP, cross, length, unit
 
 _HIPS = ("left_hip", "right_hip")
@@ -24,12 +34,45 @@ def _leftwards(motion: Motion) -> Array:
     pairs = [pair for pair in (_HIPS, _SHOULDERS) if set(pair) <= set(motion.joints)]
     if not (pairs := pairs or list(mirror_pairs(motion.joints))):
         raise MotionError(f"{motion.name}: has no joint on both sides, so the way it faces is unknown.")
-    across = np.stack([motion.joint(left) - motion.joint(right) for left, right in pairs])
-    return np.where(np.isnan(across).all(axis=0), np.nan, np.nansum(across, axis=0))
+    left = _summed([motion.joint(left) - motion.joint(right) for left, right in pairs])
+    ahead = _ahead_in_profile(motion) if "depth" in motion.lacks else None
+    return left if ahead is None else cross(UP, ahead)
+
+
+def _summed(vectors: list[Array]) -> Array:
+    """The sum of those that are seen in each frame."""
+    return np.where(np.isnan(vectors).all(axis=0), np.nan, np.nansum(vectors, axis=0))
+
+
+def _ahead_in_profile(motion: Motion) -> Array | None:
+    """The way that toes and knees point in a flat recording; None if it shows the front or the back.
+
+    From the side, the hips' line is short and points anywhere. Without legs, the person faces the travel.
+    """
+    vectors, seen = segment_vectors(motion.positions, motion.joints)
+    lines, others = [HIP_LINE, SHOULDER_LINE], [SPINE, *THIGHS, *ARMS]
+    width, size = (
+        length(vectors[:, part]).sum() / ((seen[:, part] @ LENGTHS[part]).sum() or 1)
+        for part in (lines, others)
+    )
+    if width >= size / 2:
+        return None
+    paths = dict(zip(motion.joints, motion.positions.swapaxes(0, 1), strict=True))
+    signs = [
+        sum(weight * paths[f"{side}_{part}"] for part, weight in weights.items())
+        for weights in ({"toe": 1, "ankle": -1}, {"knee": 2, "hip": -1, "ankle": -1})
+        for side in SIDES
+        if all(f"{side}_{part}" in paths for part in weights)
+    ]
+    path = bridged(pelvis_path(motion))
+    return _summed(signs) if signs else np.broadcast_to(path[-1] - path[0], path.shape)
 
 
 def heading(motion: Motion) -> Array:
-    """The way that hips and shoulders face in each frame: radians about y, from +z towards +x."""
+    """The way that hips and shoulders face in each frame: radians about y, from +z towards +x.
+
+    In a flat recording from the side it is the way that the feet point.
+    """
     left = _leftwards(motion)
     return np.arctan2(-left[:, 2], left[:, 0])
 
@@ -41,6 +84,17 @@ def mean_heading(motion: Motion) -> float:
         vectors = segment_vectors(motion.positions, motion.joints)[0].sum(axis=0)
         left = cross(UP, vectors[SPINE] - vectors[THIGHS].sum(axis=0))
     return float(np.arctan2(-left[2], left[0]))
+
+
+def own_heading(poses: Array, joints: Sequence[str], *, each: bool) -> Array | float:
+    """The `mean_heading`, or `each` frame's `heading`, of any skeleton's poses (frames, joints, 3).
+
+    One without two sides faces from its first joints towards its last.
+    """
+    if mirror_pairs(joints):
+        return (heading if each else mean_heading)(Motion(poses, joints, 1))
+    ahead = np.linspace(-1, 1, len(joints)) @ (poses if each else poses.mean(axis=0))
+    return np.asarray(np.arctan2(ahead[..., 0], ahead[..., 2]))
 
 
 def smooth_heading(motion: Motion) -> Array:

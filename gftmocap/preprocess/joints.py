@@ -12,8 +12,17 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Motion, as_motion
+from gftmocap.preprocess.kinds import other_kinds
 from gftmocap.preprocess.recipe import Recipe
-from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES, bones, limb_of, mirror_pairs, standard_subset
+from gftmocap.skeleton import (
+    LOWER_BODY_JOINTS,
+    SIDES,
+    bones,
+    is_standard,
+    limb_of,
+    mirror_pairs,
+    standard_subset,
+)
 from gftmocap.wording import listed
 
 _ANY = Recipe()
@@ -38,10 +47,9 @@ def usable_joints(motion: Motion, recipe: Recipe = _ANY) -> tuple[str, ...]:
     if not recipe.fewest_joints:
         return joints
     joints = standard_subset(joints)
-    if len(joints) < recipe.fewest_joints or not set(recipe.needs) <= set(joints):
-        among = f", with {' and '.join(recipe.needs)} among them," if recipe.needs else ""
+    if len(joints) < recipe.fewest_joints:
         raise MotionError(
-            f"{motion.name}: at least {recipe.fewest_joints} standard joints{among} are needed in "
+            f"{motion.name}: at least {recipe.fewest_joints} standard joints are needed in "
             f"{recipe.least_seen:.0%} of the frames, but {'only ' + ', '.join(joints) if joints else 'none'} "
             "are seen. Check the labels, or record it again."
         )
@@ -73,7 +81,17 @@ def without_lone(joints: Sequence[str]) -> tuple[str, ...]:
 
 
 def attached_joints(motion: Motion, wanted: Sequence[str], recipe: Recipe) -> tuple[str, ...]:
-    """The `usable_joints` among `wanted`, less the rest of any limb beyond a wanted joint that is not."""
+    """The `usable_joints` among `wanted`, less the rest of any limb beyond a wanted joint that is not.
+
+    A skeleton of the user's own has no known limbs, so all of it is needed.
+    """
+    if not is_standard(wanted):
+        usable = _well_seen(motion, recipe)
+        if absent := [joint for joint in wanted if joint not in usable]:
+            raise MotionError(
+                f"{motion.name}: needs {listed(absent)}, but shows {listed(usable) or 'nothing'}."
+            )
+        return tuple(wanted)
     joints = standard_subset(wanted, usable_joints(motion, recipe))
     for parent, child in bones(wanted) if len(joints) < len(wanted) else ():
         if parent not in joints and limb_of(parent) != "trunk":
@@ -119,12 +137,14 @@ def shared_joints(motions: Iterable[Motion], recipe: Recipe = _ANY, *, quorum: f
 
 
 def misfit_reasons(motions: Sequence[Motion], needed: Sequence[str] | None = None) -> dict[int, str]:
-    """The motions that would cost the rest joints, by index, each with the reason.
+    """The motions that cannot be analysed with the rest, by index, each with the reason.
 
     They never show one of the `needed` joints, which some other does. By default they lack some of the lower
     body that most of the others have, so that one recording of one leg does not shrink an analysis of all.
+    Or they are flat among 3D recordings, or the reverse.
     """
     present = map(usable_joints if needed is None else seen_joints, motions)
     lacks = ([joint for joint in needed or LOWER_BODY_JOINTS if joint not in seen] for seen in present)
     reasons = {i: f"{motions[i].name}: lacks {', '.join(lack)}." for i, lack in enumerate(lacks) if lack}
-    return {} if len(reasons) >= len(motions) / (2 if needed is None else 1) else reasons
+    few = len(reasons) < len(motions) / (2 if needed is None else 1)
+    return dict(sorted((other_kinds(motions, "depth") | (reasons if few else {})).items()))

@@ -14,6 +14,7 @@ from gftmocap.preprocess.ends import active, in_view
 from gftmocap.preprocess.facing import face_forward, follow_turns
 from gftmocap.preprocess.filters import blur, denoise, lowpass, vector_median
 from gftmocap.preprocess.joints import usable_joints
+from gftmocap.preprocess.kinds import check_kind
 from gftmocap.preprocess.recipe import Recipe
 from gftmocap.preprocess.repairing.repair import repair
 from gftmocap.preprocess.resampling import resample
@@ -64,10 +65,11 @@ def prepare(motion: Motion | Body, recipe: Recipe, joints: Sequence[str] | None 
     """Make `joints`, by default the `usable_joints`, ready by a recipe. A `Body` is ready, and comes back."""
     if isinstance(motion, Body):
         return motion
+    check_kind(as_motion(motion), recipe)
     joints = usable_joints(motion, recipe) if joints is None else joints
 
     # 1. Repair sees the whole recording, since every point helps to place its neighbours.
-    whole = (repair(motion) if recipe.repair else as_motion(motion)).select(joints)
+    whole = (repair(motion) if recipe.repair else motion).select(joints)
 
     # 2. The frames that count.
     frames = {"empty": in_view, "idle": active}.get(recipe.trim, lambda m: slice(0, m.n_frames))(whole)

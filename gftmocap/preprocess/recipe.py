@@ -26,8 +26,8 @@ class Recipe:
         least_seen: The share of the frames in which a joint must be seen to be usable.
         fewest_joints: A recording with fewer usable standard joints is refused. With 0 the file's other
             points are usable too.
-        needs: A recording in which one of these is not usable is refused.
         paired: Whether a joint is usable only with its twin on the other side.
+        shows, lacks: Words of `Motion.lacks` by which a recording of another kind is refused.
         repair: Whether to `repair` first.
         trim: Which ends go: "none", those that are "empty", or those that are "idle" too.
         rate: Frames a second; None keeps the recording's.
@@ -44,8 +44,9 @@ class Recipe:
 
     least_seen: float = 0.25
     fewest_joints: int = 0
-    needs: tuple[str, ...] = ()
     paired: bool = False
+    shows: tuple[str, ...] = ()
+    lacks: tuple[str, ...] = ()
     repair: bool = False
     trim: Literal["none", "empty", "idle"] = "none"
     rate: float | None = None

@@ -8,7 +8,7 @@ from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess.standard_body import rig
 from gftmocap.skeleton import SIDES, standard_subset
-from gftmocap.vectors import length
+from gftmocap.vectors import dot, length
 
 
 def midpoint(motion: Motion, part: str) -> Array | None:
@@ -46,10 +46,17 @@ def body_size(motion: Motion) -> float:
 
 
 def standard_size(motion: Motion) -> float:
-    """The trunk, in metres, of the standard body that fits the median bone. It suits any set of joints."""
-    body = motion.select(standard_subset(motion.joints))
-    to_bones, lengths, _ = rig(body.joints)
-    sizes = length(to_bones @ body.positions) / lengths
+    """The trunk, in metres, of the standard body that fits the median bone. It suits any standard joints.
+
+    Where most points are the user's own, it is the points' RMS distance from their centroid, which in a person is
+    about as long.
+    """
+    if 2 * len(standard_subset(motion.joints)) > len(motion.joints):
+        to_bones, lengths, _ = rig(standard_subset(motion.joints))
+        sizes = length(to_bones @ motion.select(standard_subset(motion.joints)).positions) / lengths
+    else:
+        offsets = motion.positions - motion.positions.mean(axis=1, keepdims=True)
+        sizes = np.sqrt(np.mean(dot(offsets, offsets), axis=1, keepdims=True))
     sizes = sizes[~np.isnan(sizes.sum(axis=1))]
     if not (sizes.size and (size := float(np.median(sizes.mean(axis=0)))) > 0):
         raise MotionError(f"{motion.name}: its joints are missing or all in one place, so it has no size.")

@@ -12,9 +12,11 @@ import pandas as pd
 from gftmocap.errors import MotionError
 from gftmocap.features.bodies import CLIP_RECIPE, shared_joints
 from gftmocap.features.chains import to_chain
+from gftmocap.features.views import DEFAULT_GRAPH
 from gftmocap.matching import Chain, Match, TripletMatcher
 from gftmocap.motion import Motion
-from gftmocap.preprocess import Body, prepare
+from gftmocap.preprocess import Body, for_kind_of, prepare
+from gftmocap.spectral import GraphLike
 
 ALIGNER = TripletMatcher(window=8, time_weight=1.0, shape_weight=0.004)
 """With a model node for every third scene frame, it allows a third of the model's time to 2⅔ times it."""
@@ -73,25 +75,28 @@ class Alignment:
         return str(pd.DataFrame([self.summary]).to_html(index=False, float_format="{:.3f}".format))
 
 
-def align(model: Motion, scene: Motion, *, matcher: TripletMatcher = ALIGNER) -> Alignment:
+def align(
+    model: Motion, scene: Motion, *, matcher: TripletMatcher = ALIGNER, graph: GraphLike = DEFAULT_GRAPH
+) -> Alignment:
     """Place all of `model` in `scene`, whatever their rates, sensors, headings and body sizes.
 
     Standing before and after the model's movement is left out. If the model lasts over 1.5 times as long
-    as the scene, the two swap roles, and a note says so.
+    as the scene, the two swap roles, and a note says so. The `graph` may be a skeleton of your own.
     """
-    joints = shared_joints([model, scene])
-    moving, other = (prepare(motion, CLIP_RECIPE, joints) for motion in (model, scene))
+    joints = shared_joints([model, scene], graph)
+    recipe = for_kind_of([model, scene], CLIP_RECIPE, "depth", "travel")
+    moving, other = (prepare(motion, recipe, joints) for motion in (model, scene))
     if moving.rough.duration > 1.5 * other.rough.duration:
         logging.getLogger(__name__).warning("%s is much the shorter, so it is the model.", scene.name)
         model, scene, moving = scene, model, other
     rate = min(_SCENE_RATE, _MOST_NODES * _FRAMES_PER_NODE / max(moving.rough.duration, 1.0))
-    whole = prepare(scene, replace(CLIP_RECIPE, trim="empty"), joints)
-    chains = _chain(moving, rate / _FRAMES_PER_NODE), _chain(whole, rate)
+    whole = prepare(scene, replace(recipe, trim="empty"), joints)
+    chains = _chain(moving, rate / _FRAMES_PER_NODE, graph), _chain(whole, rate, graph)
     match = matcher.match(*chains)
     if (match.assignment < 0).all():
         raise MotionError(f"{scene.name}: no part of it can hold {model.name}. Change the cost of a dummy.")
     return Alignment(model.name, scene.name, joints, *chains, match)
 
 
-def _chain(body: Body, rate: float) -> Chain:
-    return to_chain(body, n_nodes=round(body.rough.duration * rate) + 1)
+def _chain(body: Body, rate: float, graph: GraphLike) -> Chain:
+    return to_chain(body, graph=graph, n_nodes=round(body.rough.duration * rate) + 1)
