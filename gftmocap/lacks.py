@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.skeleton import SIDES
+from gftmocap.skeleton import SIDES, bones
 
 LACKS = {
     "arms": "an elbow or a wrist on each side",
@@ -35,12 +35,23 @@ def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[
         middle = positions[:, [joints.index(f"{side}_hip") for side in SIDES]].mean(axis=1)
         origins.append(np.fmax.reduce(middle) - np.fmin.reduce(middle))
     widest = max((ranges[joint].max() for joint in seen), default=0.0)
-    points = positions.reshape(-1, 3)
     shown = {
         "arms": both("elbow", "wrist"),
         "legs": both("hip") and both("knee") and both("ankle"),
         "trunk": "neck" in seen or both("shoulder"),
-        "depth": bool((np.fmax.reduce(points) > np.fmin.reduce(points)).all()),
+        "depth": not _is_projected(positions, joints),
         "travel": not any(origin.max() < _PINNED * widest for origin in origins),
     }
     return {name for name, is_shown in shown.items() if not is_shown}
+
+
+def _is_projected(positions: NDArray[np.float64], joints: Sequence[str]) -> bool:
+    """Whether one coordinate never changes, unless steady bones show that the movement is planar."""
+    for points in positions[0], positions.reshape(-1, 3):  # the first frame nearly always settles it
+        if (np.fmax.reduce(points) > np.fmin.reduce(points)).all():
+            return False
+    ends = np.array([[joints.index(joint) for joint in bone] for bone in bones(joints)], dtype=int).reshape(
+        -1, 2
+    )
+    lengths = np.linalg.norm(positions[:, ends[:, 0]] - positions[:, ends[:, 1]], axis=2)
+    return not (len(ends) and (np.fmin.reduce(lengths) > (1 - 1e-9) * np.fmax.reduce(lengths)).all())

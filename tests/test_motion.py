@@ -89,6 +89,7 @@ def test_a_motion_knows_what_it_lacks():
     assert walk.select(gm.skeleton.STANDARD_JOINTS[:-1]).lacks == {"legs"}
     assert gm.preprocess.centre(walk).lacks == {"travel"}
     assert walk.replace(positions=walk.positions * [0, 1, 1]).lacks == {"depth"}
+    assert "depth" not in gm.synthetic.exercise("arm_raise").lacks  # it really keeps to one plane
 
 
 def test_a_stated_lack_stays_with_the_motion():

@@ -29,6 +29,8 @@ def command(
     time_weight: Annotated[float | None, _cost("Cost per second of stretching.")] = None,
     shape_weight: Annotated[float | None, _cost("Cost per radian of deforming a joint's path.")] = None,
     dummy_cost: Annotated[float | None, _cost("Allow unmatched nodes at this cost; try 1.5.")] = None,
+    graph: options.Graph = "bilateral",
+    own_points: options.OwnPoints = False,
 ) -> None:
     """Align one recording with another, and draw the alignment.
 
@@ -48,6 +50,7 @@ def command(
     matcher = replace(
         gm.recognition.ALIGNER, **{key: value for key, value in given.items() if value is not None}
     )
-    alignment = gm.recognition.align(run.read(model), run.read(scene), matcher=matcher)
+    both = (run.read(path, own_points=own_points) for path in (model, scene))
+    alignment = gm.recognition.align(*both, matcher=matcher, graph=graph)
     run.write(output, {"alignment": alignment.table}, {"alignment": gm.plots.plot_alignment(alignment)})
     run.show(alignment.summary | {"alignment": alignment.table}, as_text(alignment.summary))

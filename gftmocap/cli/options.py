@@ -41,3 +41,6 @@ Figures = Annotated[
     typer.Option(metavar="png|svg|pdf", case_sensitive=False, help="Write figures so; repeat for more."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+OwnPoints = Annotated[
+    bool, typer.Option("--own-points", help="Use the file's own points, with a --graph that names them.")
+]

@@ -29,12 +29,7 @@ def command(
     relative: Relative = True,
     cutoff_hz: options.CutoffHz = 6.0,
     by: Annotated[str | None, typer.Option(metavar="COLUMN", help="A manifest column to draw by.")] = None,
-    own_points: Annotated[
-        bool,
-        typer.Option(
-            "--own-points", help="Use the file's own markers, with a graph file or --graph markers."
-        ),
-    ] = False,
+    own_points: options.OwnPoints = False,
 ) -> None:
     """Show how each movement's energy is shared among a graph's modes.
 

@@ -47,7 +47,7 @@ def check_comparable(motion: Motion) -> None:
 def shared_joints(motions: Iterable[Motion], graph: GraphLike = "natural") -> tuple[str, ...]:
     """The `usable_joints` of all the motions. If some are lost to a few, a note names those.
 
-    A graph with other joints than the standard ones is a skeleton of the user's own, such as a hand or an
+    A `graph` with other joints than the standard ones is a skeleton of the user's own, such as a hand or an
     animal. Every motion needs all of its joints, which come in the order of its longest axis.
     """
     if not is_standard((basis := resolve_basis(graph)).joints):

@@ -1,4 +1,4 @@
-"""Cleaning and normalising: pure functions from a Motion to a Motion."""
+"""Making a body ready: `prepare` by a `Recipe`, and its steps as functions from a Motion to a Motion."""
 
 import lazy_loader
 

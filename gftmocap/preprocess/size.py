@@ -48,7 +48,7 @@ def body_size(motion: Motion) -> float:
 def standard_size(motion: Motion) -> float:
     """The trunk, in metres, of the standard body that fits the median bone. It suits any standard joints.
 
-    Where most points are the user's own, it is the points' RMS distance from their centroid, which in a person is
+    Where most points are the user's own, it is their RMS distance from their centroid, which in a person is
     about as long.
     """
     if 2 * len(standard_subset(motion.joints)) > len(motion.joints):

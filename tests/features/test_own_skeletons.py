@@ -1,0 +1,59 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import gftmocap as gm
+
+FINGERS = ("thumb", "index", "middle", "ring", "little")
+HAND = nx.Graph(
+    [(a, b) for f in FINGERS for a, b in [("root", f"{f}1"), (f"{f}1", f"{f}2"), (f"{f}2", f"{f}3")]]
+)
+GESTURES = {"fist": FINGERS, "point": FINGERS[:1] + FINGERS[2:], "pinch": FINGERS[:2], "tap": FINGERS[1:2]}
+
+
+def gesture(name, seed):
+    """A hand of any size and heading that bends some fingers, at its own pace and with noise."""
+    rng = np.random.default_rng(seed)
+    bend = rng.uniform(0.7, 1.1) * np.sin(np.linspace(0, np.pi, rng.integers(40, 90))) ** 2
+    points = {"root": np.zeros((len(bend), 3))}
+    for place, finger in enumerate(FINGERS):
+        angle = bend * (finger in GESTURES[name])
+        points[f"{finger}1"] = points["root"] + [0.02 * (place - 2), 0, 0.08]
+        for k in (2, 3):
+            bone = np.column_stack([0 * angle, -np.sin(k * angle), np.cos(k * angle)])
+            points[f"{finger}{k}"] = points[f"{finger}{k - 1}"] + 0.035 * bone
+    positions = np.stack(list(points.values()), axis=1) + rng.normal(0, 0.001, (len(bend), 16, 3))
+    positions = gm.preprocess.rotate(positions, rng.uniform(0, 7)) * rng.uniform(0.7, 1.3) + rng.normal(
+        size=3
+    )
+    return gm.Motion(positions, points, 30, name=name)
+
+
+def test_a_hand_is_searched_on_its_own_graph():
+    library = [gesture(name, seed) for seed, name in enumerate(2 * list(GESTURES))]
+    for seed, name in enumerate(GESTURES, 20):
+        assert gm.recognition.rank_clips(gesture(name, seed), library, graph=HAND)["path"].iloc[0] == name
+
+
+def test_a_hands_chain_ignores_place_size_heading_and_the_order_of_its_points():
+    fist = gesture("fist", 0)
+    moved = fist.replace(positions=3 * gm.preprocess.rotate(fist.positions, 2.0) + 1).select(
+        fist.joints[::-1]
+    )
+    ours, theirs = (gm.features.to_chain(motion, graph=HAND) for motion in (fist, moved))
+    assert ours.positions.shape == (fist.n_frames, 16, 3)
+    np.testing.assert_allclose(ours.descriptors, theirs.descriptors, atol=1e-5)
+
+
+def test_a_point_of_the_graph_that_a_recording_lacks_is_named():
+    fist = gesture("fist", 0)
+    with pytest.raises(gm.MotionError, match="fist: needs little3"):
+        gm.features.to_chain(fist.select(fist.joints[:-1]), graph=HAND)
+
+
+def test_an_upper_body_needs_no_hips():
+    upper = [joint for joint in gm.skeleton.STANDARD_JOINTS[:9] if joint != "pelvis"]
+    library = [gm.synthetic.exercise(name).select(upper) for name in ("curl", "arm_raise")]
+    query = gm.synthetic.exercise("arm_raise", height_m=1.3, style_deg=4, rate=50).select(upper)
+    assert gm.recognition.rank_clips(query, library).index[0] == 1
+    assert gm.recognition.align(query, library[1]).summary["end_s"] == pytest.approx(2.5, abs=0.2)
