@@ -2,7 +2,7 @@
 
 python benchmarks/validate_repair.py [fills | clean | kept | faults | exports]
 
-The method was settled on the files marked "tuned" and on a sample of each Kinect set, and the others are held out.
+The method was settled on the files marked "tuned" and on a sample of each Kinect set.
 """
 
 import logging
@@ -26,7 +26,7 @@ PARTS = {
     "legs": ("hip", "knee", "ankle", "heel", "toe"),
     "arms": ("elbow", "wrist", "hand"),
 }
-# Each file with the number of its first points that are real markers: a model's outputs would fill too easily.
+# Each file with the number of its first points that are real markers: a model's outputs fill too easily.
 MARKER_FILES = {
     "walks, tuned": {
         "c3d/cmu/07_01.c3d": None,

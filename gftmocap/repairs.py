@@ -92,10 +92,12 @@ class RepairLog:
     def renamed(self, names: Mapping[str, str | None]) -> RepairLog:
         """With these points under new names, and without those whose new name is None."""
         repairs = (
-            r._replace(points=tuple(new for old in r.points if (new := names.get(old, old)) is not None))
+            r._replace(
+                points=tuple(sorted(new for old in r.points if (new := names.get(old, old)) is not None))
+            )
             for r in self.repairs
         )
         spans = (
             s._replace(joint=new) for s in self.filled if (new := names.get(s.joint, s.joint)) is not None
         )
-        return RepairLog(tuple(r for r in repairs if r.points), tuple(spans), self.current)
+        return RepairLog(tuple(sorted(r for r in repairs if r.points)), tuple(spans), self.current)

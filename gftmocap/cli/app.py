@@ -25,7 +25,7 @@ from gftmocap.cli.run import REFUSED, Run
 from gftmocap.cli.settings import read_settings
 
 COMMANDS = (
-    *("demo", "info", "convert", "fetch", "spectrum", "compare", "gait", "study", "match", "train"),
+    *("demo", "info", "convert", "repair", "fetch", "spectrum", "compare", "gait", "study", "match", "train"),
     *("recognize", "evaluate", "assess", "reproduce kao2014", "reproduce celiktutan2013"),
 )
 

@@ -17,6 +17,7 @@ from .recognition import plot_alignment as plot_alignment
 from .recognition import plot_confusion as plot_confusion
 from .recognition import plot_explanation as plot_explanation
 from .recognition import plot_spotting as plot_spotting
+from .repair import plot_repair as plot_repair
 from .skeleton import plot_pose as plot_pose
 from .spectra import plot_cumulative as plot_cumulative
 from .spectra import plot_joint_spectrum as plot_joint_spectrum

@@ -24,6 +24,7 @@ from .preparing import Body as Body
 from .preparing import prepare as prepare
 from .recipe import Recipe as Recipe
 from .repairing.repair import repair as repair
+from .repairing.repair import repair_markers as repair_markers
 from .resampling import resample as resample
 from .resampling import sample_at as sample_at
 from .size import body_size as body_size

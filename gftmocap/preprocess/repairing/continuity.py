@@ -25,8 +25,8 @@ def quantiles(values: Array, share: float) -> Array:
 
 
 def surprise(ratio: Array) -> Array:
-    """The cost of an error of this many times the noise, which has heavy tails. NaN costs nothing."""
-    return np.fmax(np.log1p(ratio * ratio), 0.0)
+    """The cost of an error of this many times the noise, which has heavy tails."""
+    return np.log1p(ratio * ratio)
 
 
 def blocks(count: int, width: int) -> Iterator[slice]:

@@ -41,16 +41,15 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
         wanted, limit = (counts <= longest) & ~at_end, np.full(len(starts), np.inf)
 
     errors = np.full(len(starts), np.inf)
-    short = np.flatnonzero(wanted & ~at_end)
+    short = np.flatnonzero(wanted & ~at_end & (counts <= (longest or 2 * recording.brief)))
     bridged, errors[short] = bridges(paths, starts[short], stops[short], points[short])
     frames, gap = frames_of(starts[short], stops[short])
     good = (errors < limit)[short[gap]]
     paths[frames[good], points[short[gap[good]]]] = bridged[good]
     # A fill whose error is near the point's own jitter cannot be bettered.
-    enough = 4 * recording.jitter[points] + recording.slack / 20
-    settled = (errors <= np.minimum(enough, limit)) & (2 * counts <= recording.brief) | (errors < limit) & (
-        counts <= recording.stride
-    )
+    enough = 2 * recording.jitter[points] + recording.slack / 20
+    near = (errors <= enough) & (2 * counts <= recording.brief)
+    settled = (errors < limit) & (near | (counts <= recording.stride))
 
     gaps = list(zip(starts.tolist(), stops.tolist(), points.tolist(), strict=True))
     seen = ~np.isnan(paths[..., 0])
@@ -60,7 +59,7 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
     for i in unsettled.tolist():
         start, stop, point = gaps[i]
         found = guides.get(gaps[i])
-        if found is None or not found[1] <= enough[i]:
+        if found is None or not found[1] <= 2 * enough[i]:
             rivals = filter(None, (predict(recording, seen, *gaps[i]), found))
             found = min(rivals, key=lambda rival: rival[1], default=None)
         if found and found[1] < min(errors[i], limit[i]):

@@ -46,6 +46,19 @@ class Edges:
         """One point's edges."""
         return np.asarray(self.of[point][self.of[point] >= 0])
 
+    def others(self, points: Index) -> Index:
+        """(…, most): the far ends of these points' edges, padded with the point itself."""
+        own, points = self.of[points], points[..., None]
+        return np.where(own < 0, points, self.ends[0, own] + self.ends[1, own] - points)
+
+    def strain(self, paths: Array, frames: Index, points: Index) -> Array:
+        """(…, most): by how many spreads each point's edges are off their lengths in its frame."""
+        own, spans = (
+            self.of[points],
+            paths[frames, points][..., None, :] - paths[frames[..., None], self.others(points)],
+        )
+        return np.where(own < 0, np.nan, np.abs(length(spans) - self.usual[own]) / self.spread[own])
+
 
 class Recording:
     """Paths under repair, which change in place, and the measures by which they are judged.
@@ -178,7 +191,7 @@ class Recording:
         point = ends.ravel()
         order = np.argsort(point, kind="stable")
         place = np.arange(len(point)) - np.searchsorted(point[order], point[order])
-        of = np.full((len(loose), place.max(initial=0) + 1), -1)
+        of = np.full((len(loose), place.max(initial=-1) + 1), -1)
         of[point[order], place] = order % max(ends.shape[1], 1)
         return Edges(ends, usual[*ends], spread[*ends] + self.slack / 5, of, boned[*ends])
 

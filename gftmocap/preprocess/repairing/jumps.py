@@ -84,7 +84,7 @@ def stubs(recording: Recording) -> list[Jump]:
 def _gain(
     recording: Recording, points: Index, steps: Index, inside: Index, away: Array, doubt: Array
 ) -> Array:
-    """What is gained by taking back each point's offsets `away` at (breaks, jumps) steps, from frames `inside`."""
+    """The gain from taking back the offsets `away`, made at (breaks, jumps) steps, in the frames `inside`."""
     # Depth cameras' joints hop by several centimetres all the time, which markers never do.
     hop = min(2 * recording.slack, 8 * recording.noise.mean())
     noise = np.sqrt(_roughness(recording, steps, points) + doubt**2 + hop**2)
@@ -114,7 +114,7 @@ def _mended(recording: Recording, points: Index, wrong: Index, beside: Index, of
     """
     edges, paths = recording.edges, recording.paths
     own = edges.of[points]
-    others = (edges.ends[0, own] + edges.ends[1, own] - points[:, None]) * (own >= 0)
+    others = edges.others(points)
     inside, outside = (
         paths[frames, points][:, :, None] - paths[frames[..., None], others] for frames in (wrong, beside)
     )
@@ -122,12 +122,12 @@ def _mended(recording: Recording, points: Index, wrong: Index, beside: Index, of
     now, then = surprise(
         (length(np.array([inside, inside - offsets[:, :, None]])) - right) / edges.spread[own]
     )
-    gains = (now - then).mean(axis=0) * (own >= 0)
+    gains = np.where(np.isnan(now - then) | (own < 0), 0.0, now - then).mean(axis=0)
     return np.asarray(gains.sum(axis=1) / np.sqrt(np.maximum((own >= 0).sum(axis=1), 1)))
 
 
 def companions(recording: Recording, wrong: Mask) -> list[Jump]:
-    """Points that left or came back with a wrong one, by the same offset. Their own edges may show nothing."""
+    """Points that left or came back with a wrong one, by the same offset, which their edges may not show."""
     found, broken = [], recording.broken
     for start, stop, point in np.transpose(gaps_of(wrong)).tolist():
         steps = np.array(

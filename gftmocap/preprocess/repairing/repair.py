@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gftmocap.errors import MotionError
 from gftmocap.io.body.assemble import with_markers
 from gftmocap.markers import Markers
 from gftmocap.motion import Motion, as_motion
@@ -40,6 +41,22 @@ def repair(motion: Motion) -> Motion:
         return motion
     mended, log = _mended(motion, find=True, max_gap_s=None)
     return mended.replace(repair_log=replace(log, current=True))
+
+
+def repair_markers(own: Motion, repaired: Motion) -> Motion:
+    """All of a file's own points, repaired so that they agree with the markers of its `repaired` joints.
+
+    A motion may carry only the markers that its joints need. `own` is the file read with `own_points=True`.
+    """
+    if (markers := repaired.markers) is None or own.n_frames != repaired.n_frames:
+        raise MotionError(f"{repaired.name}: was not made from the markers of {own.name}.")
+    positions = own.positions.copy()
+    for column, label in enumerate(markers.labels):
+        if label in own.joints:
+            positions[:, own.joints.index(label)] = markers.positions[:, column]
+    done, half = repaired.repair_log.repairs, 0.5 / own.rate
+    spans = [Span(r.start_s - half, r.end_s + half, p) for r in done if r.action == FILLED for p in r.points]
+    return repair(own.replace(positions=positions, repair_log=RepairLog(done, tuple(spans))))
 
 
 def repair_partly(motion: Motion, *, find: bool, max_gap_s: float) -> Motion:

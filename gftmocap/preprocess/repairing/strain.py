@@ -33,21 +33,24 @@ def strained(recording: Recording, known: Mask) -> Mask:
         if not (suspect := 2 * torn >= np.maximum(seen, 0.5)).any():
             continue
         tears = recording.broken[:, point] & ((np.abs(np.diff(mine, axis=0)) > TORN) @ weight >= 0.25)
-        for start, stop in runs(_pieces(recording, point, suspect)):
-            wrong[start:stop, point] = tears[max(start - 1, 0) : stop].any()
+        for start, stop in runs(_pieces(recording, point, suspect | known[:, point])):
+            wrong[start:stop, point] = tears[max(start - 1, 0) : stop].any() or known[start:stop, point].any()
         if (alone := (torn > 0.75) & ((mine > TORN).sum(axis=1) > 1)).any():
             for start, stop in runs(2 * ((mine > LOOSE) @ weight) > seen):
-                if 0 < start < stop < len(paths) and stop - start <= recording.second:
-                    wrong[start:stop, point] |= alone[start:stop].any()
-    return wrong
+                margin = (stop - start) // 4  # a point can stray some way before its edges show it
+                if margin < start < stop < len(paths) - margin and stop - start <= recording.second:
+                    wrong[start - margin : stop + margin, point] |= alone[start:stop].any()
+    return wrong & ~np.isnan(paths[..., 0])
 
 
 def _pieces(recording: Recording, point: int, suspect: Mask) -> Mask:
-    """The pieces of a path, cut at its breaks and gaps, that are mostly suspect."""
+    """The pieces of a path, cut at its breaks and gaps, that are mostly suspect, or a moment between two such."""
     cut = recording.broken[:, point] | np.isnan(recording.breaks[:, point])
     starts = np.flatnonzero(np.append(True, cut))
     counts = np.diff(starts, append=len(suspect))
-    return np.repeat(2 * np.add.reduceat(suspect, starts, dtype=np.intp) > counts, counts)
+    mostly = 2 * np.add.reduceat(suspect, starts, dtype=np.intp) > counts
+    mostly[1:-1] |= mostly[:-2] & mostly[2:] & (counts[1:-1] <= recording.stride)
+    return np.repeat(mostly, counts)
 
 
 def sound_span(recording: Recording) -> tuple[int, int]:
