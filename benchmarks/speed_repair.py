@@ -36,7 +36,9 @@ def cases():
         yield Case("repair, 50 clean markers", size, lambda m=clean: gm.repair(m))
         yield Case("repair, 50 markers, 90 faults a minute", size, lambda m=damaged(clean): gm.repair(m))  # noqa: B008
     for name in ("msr_action3d", "ui_prmd", "pathological_gait", "kimore"):
-        clips = gm.read_many(gm.read_manifest(corpus() / name / "manifest.csv").sample(100, random_state=0)).motions
+        clips = gm.read_many(
+            gm.read_manifest(corpus() / name / "manifest.csv").sample(100, random_state=0)
+        ).motions
         yield Case("repair", f"100 clips of {name}", lambda clips=clips: [gm.repair(clip) for clip in clips])
 
 

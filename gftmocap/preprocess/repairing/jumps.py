@@ -35,7 +35,8 @@ def excursions(recording: Recording) -> list[Jump]:
         return []
     offsets = excess(*steps_around(recording.paths, steps, points, points))
     size, mismatch = length(offsets[out] - offsets[back]) / 2, length(offsets[out] + offsets[back])
-    out, back, mismatch = (values[mismatch < size] for values in (out, back, mismatch))
+    undone = mismatch < size
+    out, back, mismatch = out[undone], back[undone], mismatch[undone]
     if not len(out):
         return []
     point, ends = points[out], steps[np.array([out, back])]
@@ -104,7 +105,7 @@ def _roughness(recording: Recording, ends: Index, points: Index) -> Array:
     near = np.concatenate(ends[..., None] + _AROUND, axis=1)
     others = (near != ends[..., None]).all(axis=0) & (near >= 0) & (near < len(recording.breaks))
     sizes = np.fmax(recording.breaks[near * others, points[:, None]], 0.0) * others
-    return dot(sizes, sizes) / near.shape[1]
+    return np.asarray(dot(sizes, sizes) / near.shape[1])
 
 
 def _mended(recording: Recording, points: Index, wrong: Index, beside: Index, offsets: Array) -> Array:

@@ -44,7 +44,7 @@ def strained(recording: Recording, known: Mask) -> Mask:
 
 
 def _pieces(recording: Recording, point: int, suspect: Mask) -> Mask:
-    """The pieces of a path, cut at its breaks and gaps, that are mostly suspect, or a moment between two such."""
+    """The pieces of a path, cut at breaks and gaps, that are mostly suspect, or a moment between two such."""
     cut = recording.broken[:, point] | np.isnan(recording.breaks[:, point])
     starts = np.flatnonzero(np.append(True, cut))
     counts = np.diff(starts, append=len(suspect))
