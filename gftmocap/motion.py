@@ -16,6 +16,7 @@ from gftmocap.errors import MotionError
 from gftmocap.lacks import LACKS, evident_lacks
 from gftmocap.markers import Markers
 from gftmocap.repairs import RepairLog
+from gftmocap.signals import Signals
 from gftmocap.skeleton import SIDES
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class Motion:
         steps: What has been done to the motion since it was read.
         stated_lacks: What it was said to lack, through the argument `lacks`.
         markers: The file's own markers, for as long as the joints are those made of them.
+        signals: The laboratory's own series by name, such as its angles and forces; see `Signal`.
         repair_log: What `repair` did; `repairs` has it as a table, and `filled` as a mask.
     """
 
@@ -80,6 +82,7 @@ class Motion:
     steps: tuple[str, ...] = ()
     stated_lacks: frozenset[str] = frozenset()
     markers: Markers | None = None
+    signals: Signals = field(default_factory=dict)
     repair_log: RepairLog = _UNREPAIRED
 
     def __init__(
@@ -96,6 +99,7 @@ class Motion:
         steps: Iterable[str] = (),
         lacks: Iterable[str] = (),
         markers: Markers | None = None,
+        signals: Signals | None = None,
         repair_log: RepairLog = _UNREPAIRED,
     ) -> None:
         names = tuple(map(str, joints))
@@ -113,6 +117,7 @@ class Motion:
             steps=tuple(steps),
             stated_lacks=frozenset([lacks] if isinstance(lacks, str) else lacks),
             markers=markers,
+            signals=dict(signals or {}),
             repair_log=repair_log,
         )
         if markers is not None and markers.positions.shape != (self.n_frames, len(markers.labels), 3):
@@ -177,6 +182,7 @@ class Motion:
             positions=self.positions.take(self.indices(wanted), axis=1),
             joints=wanted,
             markers=self.markers,
+            signals=self.signals,
             repair_log=self.repair_log.renamed(dict.fromkeys(set(self.joints) - set(wanted))),
         )
 
@@ -195,6 +201,7 @@ class Motion:
         return self.replace(
             positions=self.positions[frames],
             markers=self.markers and replace(self.markers, positions=self.markers.positions[frames]),
+            signals={name: signal.cropped(first, last) for name, signal in self.signals.items()},
             repair_log=self.repair_log.cropped(float(first), float(last), slack),
             events=[(max(time - first, 0.0), side, kind) for time, side, kind in events],
             step=f"cropped to {first:g}–{last:g} s",
@@ -203,8 +210,8 @@ class Motion:
     def replace(self, *, step: str | None = None, **changes: Any) -> Motion:
         """A copy with some of the constructor's arguments changed, and `step` added to its `steps`.
 
-        New positions lose the markers and count as unrepaired. They keep the list of repairs if they have as
-        many frames as the old ones, or last as long.
+        New positions lose the markers and signals, which may not fit them, and count as unrepaired. They keep
+        the list of repairs if they have as many frames as the old ones, or last as long.
         """
         current = {item.name: getattr(self, item.name) for item in fields(self)}
         current["events"] = current.pop("annotations")
@@ -212,8 +219,10 @@ class Motion:
         if step is not None:
             current["steps"] = (*self.steps, step)
         if "positions" in changes or "joints" in changes:
-            current["markers"] = None
+            current["markers"] = current["signals"] = None
         new = Motion(**(current | changes))
+        if "signals" not in changes and new.rate != self.rate:
+            vars(new)["signals"] = {n: s.stretched(self.rate / new.rate) for n, s in new.signals.items()}
         if "repair_log" not in changes and self.repair_log is not _UNREPAIRED:
             vars(new)["repair_log"] = self._log_for(new, moved="positions" in changes)
         return new

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gftmocap.motion import Array, Event
+from gftmocap.signals import Signals
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,7 @@ class Capture:
         certain: The unit and axes are beyond doubt, so they are not checked against the body.
         skipped: The labels of points that the parser left out because no joint needs them.
         events: Annotated foot strikes and offs, in seconds from the first frame.
+        signals: The laboratory's own series, in the file's axes; points in its unit too.
         assumptions: What the parser had to assume.
     """
 
@@ -51,4 +53,5 @@ class Capture:
     certain: bool = False
     skipped: tuple[str, ...] = ()
     events: tuple[Event, ...] = ()
+    signals: Signals = field(default_factory=dict)
     assumptions: tuple[str, ...] = ()

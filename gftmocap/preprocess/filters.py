@@ -25,7 +25,7 @@ def lowpass(motion: Motion, *, cutoff_hz: float = 6.0) -> Motion:
     positions.
     """
     positions = lowpass_array(motion.positions, motion.rate, cutoff_hz=cutoff_hz)
-    return motion.replace(positions=positions, step=f"low-passed at {cutoff_hz:g} Hz")
+    return motion.replace(positions=positions, signals=motion.signals, step=f"low-passed at {cutoff_hz:g} Hz")
 
 
 def lowpass_array(values: Array, rate: float, *, cutoff_hz: float = 6.0) -> Array:
@@ -106,7 +106,9 @@ def vector_median(motion: Motion, *, window_s: float = 0.15) -> Motion:
     positions = np.full_like(motion.positions, np.nan)
     for frames, joints in stretches(motion.positions):
         positions[frames, joints] = _vector_medians(motion.positions[frames, joints], reach)
-    return motion.replace(positions=positions, step=f"vector median over {window_s:g} s")
+    return motion.replace(
+        positions=positions, signals=motion.signals, step=f"vector median over {window_s:g} s"
+    )
 
 
 def _vector_medians(paths: Array, reach: int) -> Array:

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
+from gftmocap.signals import Signal
 from gftmocap.skeleton import SIDES, mirror_indices
 
 _OTHER = dict(zip(SIDES, SIDES[::-1], strict=True))
@@ -18,7 +22,7 @@ def mirrored(points: Array, joints: Sequence[str]) -> Array:
 
 
 def mirror(motion: Motion) -> Motion:
-    """The movement as seen in a mirror: sides swapped, of events, markers and repairs too, and x negated."""
+    """The movement as seen in a mirror: x negated, and sides swapped in all that it carries."""
     joints = [joint if _across(joint) in motion.joints else _across(joint) for joint in motion.joints]
     names = {
         old: joints[twin] for old, twin in zip(motion.joints, mirror_indices(motion.joints), strict=True)
@@ -37,12 +41,19 @@ def mirror(motion: Motion) -> Motion:
         joints=joints,
         events=[(time, _OTHER[side], kind) for time, side, kind in motion.annotations],
         markers=markers,
+        signals={_across(name): _reflected(signal) for name, signal in motion.signals.items()},
         repair_log=motion.repair_log.renamed(names),
         step="mirrored",
     )
 
 
+def _reflected(signal: Signal) -> Signal:
+    """In a mirror, what was a segment's leftward axis points to its right."""
+    signal = signal.turned(np.diag(_REFLECTION))
+    return replace(signal, values=signal.values * _REFLECTION) if signal.geometry == "pose" else signal
+
+
 def _across(name: str) -> str:
-    """The name of a joint or landmark on the other side."""
+    """The name of a joint, landmark or signal on the other side."""
     side, _, part = name.partition("_")
     return f"{_OTHER[side]}_{part}" if side in _OTHER else name

@@ -35,7 +35,9 @@ def resample(motion: Motion, rate: float) -> Motion:
         known = np.arange(frames.start, frames.stop)
         spline = make_interp_spline(known, source[frames, joints], k=min(3, len(known) - 1))
         positions[inside, joints] = spline(wanted[inside])
-    return motion.replace(positions=positions, rate=rate, step=f"resampled to {rate:g} Hz")
+    return motion.replace(
+        positions=positions, rate=rate, signals=motion.signals, step=f"resampled to {rate:g} Hz"
+    )
 
 
 def sample_at(values: Array, frames: ArrayLike) -> Array:

@@ -16,6 +16,7 @@ from gftmocap.io.markers.checks import checked_joints
 from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
 from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
+from gftmocap.signals import Signals
 from gftmocap.skeleton import EXTRA_JOINTS, STANDARD_JOINTS
 
 _FARTHEST_M = 1e5
@@ -56,7 +57,9 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         raise MotionError(f"{capture.name}: no point is seen in any frame.")
     if not seen.all():
         sources, positions = dict(compress(sources.items(), seen.tolist())), positions[:, seen]
-    return _motion(capture, sources, positions, notes, markers)
+    turn = placement.apply(np.eye(3)).T / placement.metres_per_unit
+    signals = {name: s.turned(turn, placement.metres_per_unit) for name, s in capture.signals.items()}
+    return _motion(capture, sources, positions, notes, markers, signals)
 
 
 def with_markers(motion: Motion, markers: Markers) -> Motion:
@@ -72,7 +75,7 @@ def with_markers(motion: Motion, markers: Markers) -> Motion:
         if joint in made:
             positions[:, column], sources[joint] = made[joint].path, made[joint].source
     _drop_strays(positions, whole_body=True)
-    return motion.replace(positions=positions, joint_sources=sources, markers=markers)
+    return motion.replace(positions=positions, joint_sources=sources, markers=markers, signals=motion.signals)
 
 
 def _markers(capture: Capture, landmarks: Landmarks, positions: Array) -> Markers:
@@ -103,6 +106,7 @@ def _motion(
     positions: Array,
     notes: Iterable[str],
     markers: Markers | None = None,
+    signals: Signals | None = None,
 ) -> Motion:
     return Motion(
         positions,
@@ -114,6 +118,7 @@ def _motion(
         assumptions=notes,
         joint_sources=sources,
         markers=markers,
+        signals=signals,
     )
 
 

@@ -1,4 +1,4 @@
-"""A Motion stored whole, with its events, its markers and its history."""
+"""A Motion stored whole, with its events, markers, signals and history."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from gftmocap.errors import MotionError
 from gftmocap.markers import Markers
 from gftmocap.motion import Motion
 from gftmocap.repairs import Repair, RepairLog, Span
+from gftmocap.signals import Signal
 
 _KIND, _VERSION = "motion", 2
 
@@ -29,6 +30,7 @@ def write_npz(motion: Motion, path: Path) -> None:
         "steps": motion.steps,
         "lacks": sorted(motion.stated_lacks),
         "repairs": {"list": log.repairs, "filled": log.filled, "current": log.current},
+        "signals": {name: vars(signal) for name, signal in motion.signals.items()},
         "markers": markers
         and {
             "positions": markers.positions,
@@ -44,7 +46,8 @@ def read_npz(path: Path) -> Motion:
     """Read what `write_npz` stored."""
     version, state = read_archive(path, _KIND, _VERSION)
     if version == 1:
-        state |= {"lacks": [], "repairs": {"list": [], "filled": [], "current": False}, "markers": None}
+        repairs = {"list": [], "filled": [], "current": False}
+        state |= {"lacks": [], "repairs": repairs, "markers": None, "signals": {}}
     try:
         return Motion(
             state["positions"],
@@ -58,6 +61,7 @@ def read_npz(path: Path) -> Motion:
             steps=map(str, state["steps"]),
             lacks=state["lacks"],
             markers=None if state["markers"] is None else _markers(state["markers"]),
+            signals={name: Signal(**signal) for name, signal in state["signals"].items()},
             repair_log=_repair_log(state["repairs"]),
         )
     except MotionError:

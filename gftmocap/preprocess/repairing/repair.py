@@ -97,7 +97,7 @@ def _mended(motion: Motion, *, find: bool, max_gap_s: float | None) -> tuple[Mot
             mended = with_markers(motion, replace(markers, positions=paths))
             filled = _resting_on(mended, filled)
         else:
-            mended = motion.replace(positions=paths)
+            mended = motion.replace(positions=paths, signals=motion.signals)
         # Rounding in a fill must not give a flat or pinned recording a depth or a path.
         lacks = motion.stated_lacks | (motion.lacks & {"depth", "travel"})
         motion = mended.replace(lacks=lacks, step=f"{count} {'fault' if count == 1 else 'faults'} repaired")
