@@ -41,6 +41,20 @@ def active(motion: Motion) -> slice:
     return slice(view.start + before, view.stop - after) if before + after < last else view
 
 
+def settled(motion: Motion) -> slice:
+    """The `active` frames and, where the movement dies away and does not stop dead, a second beyond them.
+
+    A walk's first foot off and last strike are at the very edge of its movement, and need frames around them.
+    """
+    view, moving, lag = in_view(motion), active(motion), max(1, round(_STEP_S * motion.rate))
+    positions = motion.positions[moving]
+    if moving == view or len(positions) <= lag:
+        return view
+    speeds = length(np.nan_to_num(positions[lag:] - positions[:-lag])).sum(axis=1)
+    before, after = (round(motion.rate) * bool(2 * speed < np.median(speeds)) for speed in speeds[[0, -1]])
+    return slice(max(moving.start - before, view.start), min(moving.stop + after, view.stop))
+
+
 def _speeds(positions: Array) -> Array:
     """The way between the mean poses of successive windows, by the step, from a window before the start.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from gftmocap.motion import Array, Motion, as_motion
 from gftmocap.preprocess.bridging import bridge
-from gftmocap.preprocess.ends import active, in_view
+from gftmocap.preprocess.ends import active, in_view, settled
 from gftmocap.preprocess.facing import face_forward, follow_turns
 from gftmocap.preprocess.filters import blur, denoise, lowpass, vector_median
 from gftmocap.preprocess.joints import usable_joints
@@ -72,7 +72,8 @@ def prepare(motion: Motion | Body, recipe: Recipe, joints: Sequence[str] | None 
     whole = (repair(motion) if recipe.repair else motion).select(joints)
 
     # 2. The frames that count.
-    frames = {"empty": in_view, "idle": active}.get(recipe.trim, lambda m: slice(0, m.n_frames))(whole)
+    trims = {"empty": in_view, "idle": active, "settled": settled}
+    frames = trims.get(recipe.trim, lambda m: slice(0, m.n_frames))(whole)
     start_s, end_s = frames.start / motion.rate, (frames.stop - 1) / motion.rate
     body = whole if frames.stop - frames.start == whole.n_frames else whole.crop(start_s, end_s)
     repaired = (

@@ -29,7 +29,7 @@ class Recipe:
         paired: Whether a joint is usable only with its twin on the other side.
         shows, lacks: Words of `Motion.lacks` by which a recording of another kind is refused.
         repair: Whether to `repair` first.
-        trim: Which ends go: "none", those that are "empty", or those that are "idle" too.
+        trim: Which ends go: "none", the "empty" ones, the "idle" ones too, or those once it has "settled".
         rate: Frames a second; None keeps the recording's.
         bridge: Whether the gaps that remain get straight lines, for methods that need every frame.
         up: The "recorded" y; that axis "checked" against the body and the floor; the line of the standing
@@ -48,7 +48,7 @@ class Recipe:
     shows: tuple[str, ...] = ()
     lacks: tuple[str, ...] = ()
     repair: bool = False
-    trim: Literal["none", "empty", "idle"] = "none"
+    trim: Literal["none", "empty", "idle", "settled"] = "none"
     rate: float | None = None
     bridge: bool = False
     up: Literal["recorded", "checked", "legs", "body"] = "recorded"
@@ -78,7 +78,7 @@ class Recipe:
         """The steps as a sentence for a paper's methods."""
         steps = [
             "jumps, swaps and gaps were repaired on the skeleton graph" * self.repair,
-            "standing still at either end was left out" * (self.trim == "idle"),
+            "standing still at either end was left out" * (self.trim in ("idle", "settled")),
             f"positions were resampled to {self.rate:g} Hz" if self.rate else "",
             "remaining gaps were bridged by straight lines" * self.bridge,
             _UP.get(self.up, ""),
