@@ -40,6 +40,7 @@ def command(
     if output is not None and len(analysis.events):
         _write(run, output, analysis)
     result = {"path": analysis.name, "treadmill": analysis.treadmill, "asymmetry_side": analysis.side}
+    result["preparation"] = analysis.recipe.describe()
     for name in ("reason", "notes", "summary", "events", "cycles"):
         result[name] = getattr(analysis, name)
     run.show(result, _text(analysis))
@@ -56,6 +57,8 @@ def _text(analysis: gm.gait.GaitAnalysis) -> str:
                 lines.append(
                     f"{title}: {as_text([f'{key} ({n})' for key, n in column.value_counts().items()])}"
                 )
+        if analysis.summary["repaired_pct"]:
+            lines.append(f"repaired: {analysis.summary['repaired_pct']:.2g}% of the positions")
         if analysis.side:
             less = abs(analysis.summary["amplitude_si_pct"])
             lines.append(f"side that moves less: {analysis.side}, by {less:.1f}%")
@@ -75,10 +78,13 @@ def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
             "spectrum": analysis.spectrum,
             "asymmetry": analysis.asymmetry_split,
         }
-        figures |= {
-            "angles": gm.plots.plot_gait_angles,
-            "waveforms": gm.plots.plot_gait_modes,
-            "spectrum": gm.plots.plot_gait_spectrum,
-            "asymmetry": gm.plots.plot_gait_asymmetry,
+        drawn = {
+            "angles": (gm.plots.plot_gait_angles, ()),
+            "waveforms": (gm.plots.plot_gait_modes, ("share", "coefficient_m")),
+            "spectrum": (gm.plots.plot_gait_spectrum, ("share",)),
+            "asymmetry": (gm.plots.plot_gait_asymmetry, ("asymmetry",)),
         }
+        for name, (draw, columns) in drawn.items():
+            if all(map(analysis.shows, columns)):
+                figures[name] = draw
     run.write(output, tables, {name: draw(analysis) for name, draw in figures.items()})

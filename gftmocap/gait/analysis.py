@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,17 +13,21 @@ import pandas as pd
 
 from gftmocap.errors import MotionError
 from gftmocap.gait.annotations import EVENT_SOURCES, choose_events
-from gftmocap.gait.asymmetry import asymmetry_measures, weaker_side
+from gftmocap.gait.asymmetry import body_asymmetry, limb_asymmetry, weaker_side
 from gftmocap.gait.cycles import LEG_JOINTS, Cycles, cut_cycles, no_cycles
-from gftmocap.gait.events import find_events, foot_joints
+from gftmocap.gait.events import FEET, RECIPE, find_steps
+from gftmocap.gait.measures import shown
 from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spatiotemporal import angle_measures, sagittal_angles, spatiotemporal
 from gftmocap.gait.spectra import arm_leg_phase_deg
 from gftmocap.gait.summary import summarise
+from gftmocap.lacks import LACKS
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import clean, leg_length, lowpass
-from gftmocap.skeleton import SIDES, STANDARD_JOINTS, mirror_pairs, standard_subset
-from gftmocap.spectral import graph_name, resolve_basis, seen_joints
+from gftmocap.preprocess import Body, Recipe, leg_length, prepare
+from gftmocap.preprocess.joints import seen_joints, usable_joints, without_lone
+from gftmocap.skeleton import SIDES, STANDARD_JOINTS, standard_subset
+from gftmocap.spectral import graph_name, resolve_basis
+from gftmocap.vectors import length
 
 if TYPE_CHECKING:
     from gftmocap.spectral import Basis, GraphLike
@@ -37,73 +40,83 @@ def analyse_gait(
 ) -> GaitAnalysis:
     """Events, cycles, spatiotemporal measures, gait spectra and asymmetry of one walk or run.
 
-    Spikes are removed and short gaps filled first. A recording that is not gait, or that lacks a leg,
-    gives an analysis with no valid cycle and a `reason`.
+    The recording is repaired first, and a tilted sensor levelled. One that is not gait, or that lacks a leg,
+    gives an analysis with no valid cycle and a `reason`. A measure that needs what it lacks is NaN.
 
     Args:
         motion: A recording with hips, knees and ankles.
         graph: A graph's name, file, networkx graph or Basis. A named graph adapts to the recording, and
             leaves out a pair of joints whose gaps would cost most of the cycles. To hold several trials to
             the same joints, give a graph or a Basis.
-        events: "auto" takes the recording's annotated events and detects those that it lacks;
-            "annotated" and "detected" take only the one kind.
+        events: "auto" takes the recording's annotated events if they fit the movement, and detects those
+            that it lacks; "annotated" and "detected" take only the one kind.
         cutoff_hz: The low-pass for lengths, angles and spectra, or None. Event detection has its own.
     """
-    analysis = measure_gait(motion, graph=graph, events=events, cutoff_hz=cutoff_hz)
+    analysis = measure_gait(motion, graph=graph, events=events, cutoff_hz=cutoff_hz, alone=True)
     for note in analysis.notes:
         if not analysis.basis or note not in analysis.basis.notes:  # the graph has logged its own
             _logger.warning(note)
     return analysis
 
 
-def measure_gait(motion: Motion, *, graph: GraphLike, events: str, cutoff_hz: float | None) -> GaitAnalysis:
-    """`analyse_gait` for one trial of many: it leaves its notes on the result, and out of the log."""
+def measure_gait(
+    motion: Motion, *, graph: GraphLike, events: str, cutoff_hz: float | None, alone: bool = False
+) -> GaitAnalysis:
+    """`analyse_gait` for one trial of many: it leaves its notes on the result, and out of the log.
+
+    The graph is then what the trials share, so unless the trial is `alone` it has no say in which cycles are
+    valid. The measures of arms and legs never depend on its joints.
+    """
     if events not in EVENT_SOURCES:
         raise MotionError(f"events must be {', '.join(EVENT_SOURCES)}, not {events!r}.")
-    seen = seen_joints(motion)
+    recipe, seen = replace(RECIPE, cutoff_hz=cutoff_hz or None), seen_joints(motion)
     if absent := [joint for joint in LEG_JOINTS if joint not in seen]:
-        return _without_legs(motion, f"gait needs both legs, but there is no {', '.join(absent)}")
+        return _without_legs(motion, recipe, f"gait needs both legs, but there is no {', '.join(absent)}")
     try:
-        leg_length_m = leg_length(motion)
+        leg_length(motion)
     except MotionError:
-        return _without_legs(
-            motion, "the legs have no length: their joints coincide or are never seen together"
-        )
+        reason = "the legs have no length: their joints coincide or are never seen together"
+        return _without_legs(motion, recipe, reason)
 
-    basis = None if graph_name(graph) else _own_basis(graph, motion)
-    needed = {*STANDARD_JOINTS, *foot_joints(motion), *(basis.joints if basis else ())}
-    motion = clean(motion.select(joint for joint in seen if joint in needed))
-    detected, ground = find_events(motion)
-    chosen, notes = choose_events(motion.annotations, detected, events)
-    smooth = lowpass(motion, cutoff_hz=cutoff_hz) if cutoff_hz else motion
-    cycles, tilted = cut_cycles(smooth, chosen, ground)
-    if tilted:
-        notes.append(
-            "The walkway slopes, or the sensor or the legs lean, so the axes follow the walkway and the legs."
-        )
-
-    basis = basis or resolve_basis(graph, _well_seen(motion, cycles))
-    cycles = cycles.flag_gaps(motion.indices(basis.joints))
+    given = None if graph_name(graph) else _own_basis(graph, motion)
+    needed = {*STANDARD_JOINTS, *FEET, *(given.joints if given else ())}
+    body = prepare(motion, recipe, [joint for joint in seen if joint in needed])
+    leg, steps = leg_length(body.rough), find_steps(body.rough)
+    chosen, notes = choose_events(body.rough.annotations, steps.events, events, steps.swing_s)
+    ground = steps.ground.velocity.mean(axis=1)
+    cycles = cut_cycles(body, list(chosen), ground, leg)
+    own = _own_joints(cycles, recipe)
+    basis = given or resolve_basis(graph, own)
+    cycles = cycles.flag_unseen(basis.joints if alone else own)
     valid = cycles.valid()
-    if valid.backward.any():
-        notes.append("The person moves backwards, or else the file has left and right swapped.")
-    angles = sagittal_angles(valid, motion.joints)
-    valid = replace(valid, pose=valid.pose.take(motion.indices(basis.joints), axis=2))
-    measures = _measures(valid, angles, basis.joints, leg_length_m)
-    annotated = set(motion.annotations) if events != "detected" else set()
+
+    lacks = motion.lacks | body.rough.select(own).lacks & {"arms"}
+    if not steps.ground.steady and "travel" not in lacks and len(valid.side):
+        lacks |= {"travel"}
+        notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
+    notes += _notes(body, valid, motion.lacks)
+    angles, on_graph = sagittal_angles(valid), valid.of(basis.joints)
+    measures = shown(_measures(valid.of(own), on_graph, angles, leg), lacks)
+    whole = on_graph.flag_unseen(basis.joints).valid()
+    summary = summarise(valid.side, measures, whole)
+    summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
     return GaitAnalysis(
         name=motion.name,
-        summary=pd.Series(summarise(valid, measures, leg_length_m), dtype=float, name=motion.name),
+        summary=pd.Series(shown(summary, lacks), dtype=float, name=motion.name),
         basis=basis,
+        recipe=recipe,
+        lacks=lacks,
         angle_waveforms=angles,
-        ankle_speeds=_ankle_speeds(smooth, ground),
         rate=motion.rate,
-        treadmill=bool(len(valid.side) and ground.any()),
+        treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
         reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
         notes=(*notes, *basis.notes),
-        _events={event: "annotated" if event in annotated else "detected" for event in chosen},
-        _columns=_columns(cycles, measures),
-        _valid=valid,
+        _events={event._replace(time=event.time + body.start_s): source for event, source in chosen.items()},
+        _columns=_columns(cycles, measures, body.start_s, lacks),
+        _speeds=_ankle_speeds(body, ground, motion.n_frames),
+        _sides=valid.side,
+        _whole=whole,
+        _leg=leg,
     )
 
 
@@ -115,7 +128,7 @@ def gait_asymmetry(motion: Motion, *, events: str = "auto", cutoff_hz: float | N
         asymmetry = ‖(x(φ) − M x(φ + ½)) / 2‖² / ‖x‖²
 
     The columns are the cycle's `side`, `start_s` and `end_s`; `asymmetry`, `asymmetry_legs` and
-    `asymmetry_arms`, each with its `_root`; `asymmetry_side`, the side that moves less; and postural
+    `asymmetry_arms`, each with its `_root`; `asymmetry_side`, the side that clearly moves less; and postural
     asymmetry. Cycles with turns or gaps are left out, and a recording that is not gait gives no rows. See
     `analyse_gait` for the options, the flagged cycles, and the split by mode, harmonic, axis and joint.
     """
@@ -132,65 +145,83 @@ def gait_asymmetry(motion: Motion, *, events: str = "auto", cutoff_hz: float | N
 
 def _own_basis(graph: GraphLike, motion: Motion) -> Basis:
     basis = resolve_basis(graph, motion)
-    if lone := _lone(basis.joints):
+    if lone := [joint for joint in basis.joints if joint not in without_lone(basis.joints)]:
         raise MotionError(f"{basis.name}: asymmetry needs both sides, but {', '.join(lone)} has no twin.")
     return basis
 
 
-def _well_seen(motion: Motion, cycles: Cycles) -> list[str]:
-    """The standard joints that are seen, with their twins, throughout at least half of the fit cycles."""
-    fit = cycles.valid().pose
-    gaps = np.isnan(fit[..., 0]).any(axis=1)
-    usable = standard_subset(compress(motion.joints, 2 * gaps.sum(axis=0) <= len(fit)))
-    lone = _lone(usable)
-    return [joint for joint in usable if joint not in lone]
+def _own_joints(cycles: Cycles, recipe: Recipe) -> Sequence[str]:
+    """The standard joints that are usable when each fit cycle counts as one frame."""
+    fit = cycles.valid()
+    if not len(fit.side):
+        return standard_subset(without_lone(cycles.joints))
+    postures = np.where(fit.filled[..., None], np.nan, fit.pose.mean(axis=1))
+    return standard_subset(usable_joints(Motion(postures, cycles.joints, 1), recipe))
 
 
-def _lone(joints: Sequence[str]) -> list[str]:
-    paired = {joint for pair in mirror_pairs(joints) for joint in pair}
-    return [joint for joint in joints if joint.partition("_")[0] in SIDES and joint not in paired]
+def _notes(body: Body, valid: Cycles, lacks: Set[str]) -> list[str]:
+    notes = []
+    if body.repaired:
+        notes.append(
+            f"{100 * body.repaired:.2g}% of the positions were repaired; `gftmocap repair` lists them."
+        )
+    if body.levelled:
+        notes.append(
+            "The body and the floor lean together, so the sensor is taken to be tilted, and levelled."
+        )
+    if valid.backward.any():
+        notes.append("The person moves backwards, or else the file has left and right swapped.")
+    if lacking := [LACKS[name] for name in ("depth", "scale", "travel") if name in lacks]:
+        notes.append(f"The recording lacks {' and '.join(lacking)}, so the measures that need it are blank.")
+    return notes
 
 
-def _ankle_speeds(motion: Motion, ground: Array) -> Array:
-    if motion.n_frames < 2:
-        return np.full((motion.n_frames, 2), np.nan)
-    ankles = motion.positions[:, motion.indices(f"{side}_ankle" for side in SIDES)]
-    speeds: Array = np.linalg.norm(np.gradient(ankles, 1 / motion.rate, axis=0) - ground[:, None], axis=2)
+def _ankle_speeds(body: Body, ground: Array, n_frames: int) -> Array:
+    """On the recording's own clock, with NaN at the ends that were left out."""
+    speeds, motion = np.full((n_frames, 2), np.nan), body.motion
+    if motion.n_frames > 1:
+        ankles = motion.positions[:, motion.indices(f"{side}_ankle" for side in SIDES)]
+        velocity = np.gradient(ankles, 1 / motion.rate, axis=0) - ground[:, None]
+        speeds[round(body.start_s * motion.rate) :][: motion.n_frames] = length(velocity)
     return speeds
 
 
-def _measures(valid: Cycles, angles: Array, joints: Sequence[str], leg_length_m: float) -> dict[str, Array]:
+def _measures(own: Cycles, on_graph: Cycles, angles: Array, leg: float) -> dict[str, Array]:
     return {
-        **spatiotemporal(valid, leg_length_m),
+        **spatiotemporal(own, leg),
         **angle_measures(angles),
-        **asymmetry_measures(valid.pose, joints, leg_length_m),
-        "arm_leg_phase_deg": arm_leg_phase_deg(valid.pose, joints),
+        **body_asymmetry(on_graph, leg),
+        **limb_asymmetry(own),
+        "arm_leg_phase_deg": arm_leg_phase_deg(own, leg),
     }
 
 
-def _columns(cycles: Cycles, measures: dict[str, Array]) -> dict[str, Any]:
+def _columns(
+    cycles: Cycles, measures: Mapping[str, Array], start_s: float, lacks: Set[str]
+) -> dict[str, Any]:
     valid = cycles.reason == ""
     spread = np.full((len(measures), len(valid)), np.nan)
     spread[:, valid] = list(measures.values())
     columns = dict(zip(measures, spread, strict=True))
+    balances = columns["amplitude_si_pct"]
     return {
         "cycle": np.arange(1, len(valid) + 1),
         "side": np.array(SIDES)[cycles.side],
-        "start_s": cycles.start,
-        "end_s": cycles.end,
+        "start_s": cycles.start + start_s,
+        "end_s": cycles.end + start_s,
         "valid": valid,
         "reason": cycles.reason,
         "direction": np.where(cycles.backward, "backward", "forward"),
-        "turn_deg": cycles.turn_deg,
+        **shown({"turn_deg": cycles.turn_deg}, lacks),
         **columns,
-        "asymmetry_side": np.array([weaker_side(si) for si in columns["amplitude_si_pct"]], dtype=str),
+        "asymmetry_side": weaker_side(balances, balances, pooled=False),
     }
 
 
 def _why_none(cycles: Cycles, n_events: int, source: str) -> str:
     if len(cycles.side):
-        counts = ", ".join(f"{reason} ({n})" for reason, n in Counter(cycles.reason.tolist()).most_common())
-        return f"every gait cycle is flagged: {counts}"
+        counts = sorted(Counter(cycles.reason.tolist()).items(), key=lambda item: (-item[1], item[0]))
+        return f"every gait cycle is flagged: {', '.join(f'{reason} ({n})' for reason, n in counts)}"
     if n_events:
         return "no whole gait cycle: no foot strikes twice in a row"
     if source == "annotated":
@@ -198,21 +229,25 @@ def _why_none(cycles: Cycles, n_events: int, source: str) -> str:
     return "no walking or running was found"
 
 
-def _without_legs(motion: Motion, reason: str) -> GaitAnalysis:
-    cycles = no_cycles(len(LEG_JOINTS))
-    angles = sagittal_angles(cycles, LEG_JOINTS)
-    measures = _measures(cycles, angles, LEG_JOINTS, np.nan)
+def _without_legs(motion: Motion, recipe: Recipe, reason: str) -> GaitAnalysis:
+    cycles = no_cycles(LEG_JOINTS)
+    angles = sagittal_angles(cycles)
+    measures = _measures(cycles, cycles, angles, np.nan)
     return GaitAnalysis(
         name=motion.name,
-        summary=pd.Series(summarise(cycles, measures, np.nan), dtype=float, name=motion.name),
+        summary=pd.Series(summarise(cycles.side, measures, cycles), dtype=float, name=motion.name),
         basis=None,
+        recipe=recipe,
+        lacks=motion.lacks,
         angle_waveforms=angles,
-        ankle_speeds=np.empty((0, 2)),
         rate=motion.rate,
         treadmill=False,
         reason=reason,
         notes=(),
         _events={},
-        _columns=_columns(cycles, measures),
-        _valid=no_cycles(0),
+        _columns=_columns(cycles, measures, 0, motion.lacks),
+        _speeds=np.empty((0, 2)),
+        _sides=cycles.side,
+        _whole=no_cycles(()),
+        _leg=np.nan,
     )

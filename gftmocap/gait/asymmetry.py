@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gftmocap.gait.cycles import Cycles
 from gftmocap.motion import Array
-from gftmocap.skeleton import SIDES, limb_of, mirror_indices
+from gftmocap.preprocess.mirroring import mirrored
+from gftmocap.skeleton import SIDES, limb_of
 
-_STILL_M2 = 1e-12
+_MIN_MARGIN_PCT = 2.0  # about what a centimetre's error in one limb's length gives
 
 
 def ratio(part: Array, whole: Array) -> Array:
     """`part / whole` for energies in m², and NaN where nothing moves."""
-    return part / np.where(whole > _STILL_M2, whole, np.nan)
+    return part / np.where(whole > 1e-12, whole, np.nan)
 
 
 def posture_and_movement(pose: Array) -> tuple[Array, Array]:
     """Cycles (cycles, 101, joints, 3) as their mean, and the movement about it at 100 even phases."""
     posture = pose[:, :-1].mean(axis=1)
     return posture, pose[:, :-1] - posture[:, None]
-
-
-def mirrored(points: Array, joints: Sequence[str]) -> Array:
-    """(…, joints, 3) with the sides swapped and the lateral axis negated."""
-    return points[..., mirror_indices(joints), :] * [-1.0, 1.0, 1.0]
 
 
 def asymmetric_part(movement: Array, joints: Sequence[str]) -> Array:
@@ -36,31 +34,54 @@ def asymmetric_part(movement: Array, joints: Sequence[str]) -> Array:
 
 def limb_mask(joints: Sequence[str], *limbs: str) -> NDArray[np.bool_]:
     """Which of the joints belong to these limbs."""
-    return np.array([limb_of(joint) in limbs for joint in joints])
+    return np.array([limb_of(joint) in limbs for joint in joints], dtype=bool)
 
 
-def asymmetry_measures(pose: Array, joints: Sequence[str], leg_length_m: float) -> dict[str, Array]:
-    """Each cycle's asymmetry in all, for legs and for arms, the sides' balance, and postural asymmetry."""
-    posture, movement = posture_and_movement(pose)
+def body_asymmetry(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
+    """Each cycle's asymmetry over all its joints, the balance of its limbs, and its postural asymmetry."""
+    posture, movement = posture_and_movement(cycles.pose)
+    lopsided = np.sqrt(np.mean(np.sum((posture - mirrored(posture, cycles.joints)) ** 2, axis=2), axis=1)) / 2
+    postural = {"postural_asymmetry_m": lopsided, "postural_asymmetry_scaled": lopsided / leg_length_m}
+    return _asymmetry(movement, cycles.joints, "") | postural
+
+
+def limb_asymmetry(cycles: Cycles) -> dict[str, Array]:
+    """Each cycle's asymmetry and balance for the legs, and for the arms."""
+    measures: dict[str, Array] = {}
+    for limb in ("leg", "arm"):
+        limbs = cycles.of(
+            list(compress(cycles.joints, limb_mask(cycles.joints, f"left_{limb}", f"right_{limb}")))
+        )
+        measures |= _asymmetry(posture_and_movement(limbs.pose)[1], limbs.joints, f"_{limb}s")
+    return measures
+
+
+def _asymmetry(movement: Array, joints: Sequence[str], suffix: str) -> dict[str, Array]:
     energy, uneven = (
         np.einsum("cpjk,cpjk->cj", part, part) / part.shape[1]
         for part in (movement, asymmetric_part(movement, joints))
     )
-    measures: dict[str, Array] = {}
-    for suffix, limbs in (("", ("leg", "arm")), ("_legs", ("leg",)), ("_arms", ("arm",))):
-        left, right = (limb_mask(joints, *(f"{side}_{limb}" for limb in limbs)) for side in SIDES)
-        within = left | right if suffix else slice(None)
-        index = ratio(uneven[:, within].sum(axis=1), energy[:, within].sum(axis=1))
-        sizes = np.sqrt([energy[:, left].sum(axis=1), energy[:, right].sum(axis=1)])
-        measures |= {
-            f"asymmetry{suffix}": index,
-            f"asymmetry{suffix}_root": np.sqrt(index),
-            f"amplitude{suffix}_si_pct": 100 * ratio(sizes[0] - sizes[1], sizes.mean(axis=0)),
-        }
-    lopsided = np.sqrt(np.mean(np.sum((posture - mirrored(posture, joints)) ** 2, axis=2), axis=1)) / 2
-    return measures | {"postural_asymmetry_m": lopsided, "postural_asymmetry_scaled": lopsided / leg_length_m}
+    index = ratio(uneven.sum(axis=1), energy.sum(axis=1))
+    left, right = (np.sqrt(energy @ limb_mask(joints, f"{side}_leg", f"{side}_arm")) for side in SIDES)
+    return {
+        f"asymmetry{suffix}": index,
+        f"asymmetry{suffix}_root": np.sqrt(index),
+        f"amplitude{suffix}_si_pct": 100 * ratio(left - right, (left + right) / 2),
+    }
 
 
-def weaker_side(amplitude_si_pct: float) -> str:
-    """The side that moves less, or "" if neither does."""
-    return SIDES[int(amplitude_si_pct > 0)] if abs(amplitude_si_pct) > 0.01 else ""
+def weaker_side(si_pct: Array, of_cycles: Array, *, pooled: bool) -> NDArray[np.str_]:
+    """For symmetry indices of amplitude, the side that clearly moves less, or "".
+
+    An index must lie outside the 95% range of chance for one cycle or, if `pooled`, for the mean of the
+    trial's cycles. That is judged from their spread. Left and right cycles overlap, so two count as one.
+    """
+    from scipy.special import stdtrit
+
+    known = of_cycles[~np.isnan(of_cycles)]
+    # The least margin stands in for one more cycle's deviation, so that few cycles do not pass for steady.
+    squares = _MIN_MARGIN_PCT**2 + (len(known) * known.var() if len(known) else 0)
+    count = max(len(known), 1)
+    chance = stdtrit(count, 0.975) * np.sqrt(squares / count / (max(count / 2, 1) if pooled else 1))
+    clear = np.abs(si_pct) > max(chance, _MIN_MARGIN_PCT)
+    return np.where(clear, np.where(si_pct > 0, "right", "left"), "")

@@ -13,95 +13,101 @@ from itertools import pairwise
 
 import numpy as np
 
-from gftmocap.gait.ground import level_length, slide
 from gftmocap.gait.swings import Swing
 from gftmocap.motion import Array
+from gftmocap.vectors import UP, across, dot, quantile, unit
 
-_ANKLE_LANDED, _ANKLE_LIFTED, _TOE_LIFTED = 0.2, 0.45, 0.3
-_ANKLE_DELAY_S, _TOE_DELAY_S = 0.01, -0.014
-_WALKING_TOP_M_S = 4.7  # a runner's foot gains the rest of its speed in the air
-_PEAK_BEFORE_S, _PEAK_AFTER_S = 0.045, 0.07
-_MAX_EDGE_S = 0.8
-_AT_REST, _MIN_TOE_ROLL = 0.03, 0.05  # of a swing's top speed
-_MIN_HEEL_RISE_M = 0.02
+_ANKLE_LANDED, _ANKLE_LIFTED, _TOE_LIFTED, _AT_REST = 0.2, 0.45, 0.3, 0.03  # of a swing's top speed
+_DELAY, _PEAK_REACH = 0.03, 0.2  # spans
+MIN_RISE = 0.025  # leg lengths
 
 
 class Foot:
-    """One foot's velocities over the ground, (frames, 3) each, and its swings. The toe's may be all NaN."""
+    """One foot's swings, and its ankle's and toe's velocities over the ground, (frames, 3) each.
 
-    def __init__(self, ankle: Array, toe: Array, swings: Sequence[Swing], rate: float) -> None:
-        self.swings, self.rate = swings, rate
-        self.speed = np.linalg.norm(ankle, axis=1)
-        self.rise = ankle[:, 1]
-        self.pace, self.toe_pace = level_length(ankle), level_length(toe)
-        self.toe_gain = np.gradient(self.toe_pace)
-        self.slide = slide(self.pace)
-        self.toe_past_ankle = toe - ankle
+    The toe's may be all NaN. Times are in frames, and a swing would take `span` of them at its top speed.
+    `body` is the direction of travel in each frame. A rise is at right angles to it, so a slope cancels.
+    """
 
-    def events(self, *, rolling: bool) -> Iterator[tuple[str, float]]:
-        """The kind of each event, and its time in seconds; NaN where it is not seen."""
-        for swing in self.swings:
-            yield "off", self._off(swing) if rolling else self._at_rest(swing, -1)
-            yield "strike", self._strike(swing) if rolling else self._at_rest(swing, +1)
+    def __init__(self, swings: Sequence[Swing], ankle: Array, toe: Array, body: Array, span: float) -> None:
+        self.swings, self.span = swings, span
+        self.pace, self.toe_pace = dot(ankle, body), dot(toe, body)
+        self.rise = dot(ankle, unit(across(UP, body)))
+        self.speed = np.hypot(np.maximum(self.pace, 0), self.rise)
+        self.toe_gain = np.gradient(self.toe_pace) * span
+        # The speed that it keeps even in stance: none, unless it drags or its skeleton is fitted badly.
+        self.slide = max(quantile(self.pace, _AT_REST), 0)
 
-    def rolls(self) -> bool:
-        """Whether there is any sign that the foot rolls, as real feet do and simple simulated ones do not.
+    def events(
+        self, backward: Sequence[bool], *, rolling: bool, walking_top: float
+    ) -> Iterator[tuple[str, float]]:
+        """The kind of each event, and its fractional frame; NaN where it is not seen.
 
-        The signs are an ankle that moves for half of a stride, one that starts its swings higher than it
-        ends them, and a toe that moves otherwise than the ankle.
+        A swing that goes `backward` leaves from the heel and lands on the toe: a forward one in reverse.
         """
-        whole = [(slice(swing.start, swing.stop), swing.speed) for swing in self.swings if not swing.cut]
-        resting = (
+        for swing, reverse in zip(self.swings, backward, strict=True):
+            for kind, end in (("off", -1), ("strike", +1)):
+                if not rolling:
+                    yield kind, self._passes(self.speed, swing, _AT_REST, swing.speed, end)
+                elif (end > 0) != reverse:
+                    yield kind, self._on_heel(swing, end)
+                else:
+                    yield kind, self._on_toe(swing, end, min(swing.speed, walking_top))
+
+    def heel_rise(self) -> float:
+        """How much higher the ankle starts its whole swings than it ends them; NaN without any."""
+        fast = self.pace > _ANKLE_LIFTED * np.median([swing.speed for swing in self.swings] or np.nan)
+        rises = [-np.sum((self.rise * fast)[s.start : s.stop]) for s in self.swings if not s.cut]
+        return float(np.median(rises or np.nan))
+
+    def glides(self, leg: float) -> bool:
+        """Whether it stays level and rests for over half of each stride, as simple simulated feet do."""
+        resting = [
             np.mean(self.speed[a.peak : b.peak] < _AT_REST * a.speed) for a, b in pairwise(self.swings)
-        )
-        if not whole or len(self.swings) < 2 or any(share <= 0.5 for share in resting):
-            return True
-        descent_m = np.median([-self.rise[fast].sum() / self.rate for fast, _ in whole])
-        turning = np.nan_to_num(np.linalg.norm(self.toe_past_ankle, axis=1))
-        toe_roll = np.median([turning[fast].mean() / top for fast, top in whole])
-        return bool(abs(descent_m) > _MIN_HEEL_RISE_M or toe_roll > _MIN_TOE_ROLL)
+        ]
+        return bool(min(resting, default=0) > 0.5 and abs(self.heel_rise()) < MIN_RISE * leg)
 
-    def _strike(self, swing: Swing) -> float:
-        """When the ankle slows and falls fastest."""
-        landed = self._passes(self.speed, swing, _ANKLE_LANDED, swing.speed, +1)
-        return self._midway(landed, -self.rise) + _ANKLE_DELAY_S
+    def _on_heel(self, swing: Swing, end: int) -> float:
+        """A forward strike is when the ankle slows and falls fastest."""
+        slow = self._passes(self.pace, swing, _ANKLE_LANDED, swing.speed, end)
+        return self._midway(slow, self.rise, -end / swing.speed) + end * _DELAY * self.span
 
-    def _off(self, swing: Swing) -> float:
-        """When the toe gains speed, or without it when the ankle does and rises fastest."""
-        top = min(swing.speed, _WALKING_TOP_M_S)
-        if not np.isnan(lifted := self._passes(self.toe_pace, swing, _TOE_LIFTED, top, -1)):
-            return self._midway(lifted, self.toe_gain) + _TOE_DELAY_S
-        lifted = self._passes(self.pace, swing, _ANKLE_LIFTED, top, -1)
-        return self._midway(lifted, self.rise) + _ANKLE_DELAY_S
+    def _on_toe(self, swing: Swing, end: int, top: float) -> float:
+        """A forward off is when the toe gains speed, or without it when the ankle does and rises fastest."""
+        if not np.isnan(fast := self._passes(self.toe_pace, swing, _TOE_LIFTED, top, end)):
+            return self._midway(fast, self.toe_gain, -end / top) + end * _DELAY * self.span
+        fast = self._passes(self.pace, swing, _ANKLE_LIFTED, top, end)
+        return self._midway(fast, self.rise, -end / top) - end * _DELAY * self.span
 
-    def _at_rest(self, swing: Swing, step: int) -> float:
-        return self._passes(self.speed, swing, _AT_REST, swing.speed, step) / self.rate
+    def _passes(self, pace: Array, swing: Swing, share: float, top: float, end: int) -> float:
+        """The fractional frame at a swing's `end` (+1) or start (−1) where its pace is a share of `top`.
 
-    def _passes(self, speed: Array, swing: Swing, share: float, top: float, step: int) -> float:
-        """The fractional frame at a swing's end (`step` +1) or start (−1) where speed is a share of `top`."""
-        limit = share * top + (1 - share) * self.slide
-        fast = swing.start + np.flatnonzero(speed[swing.start : swing.stop] > limit)
-        beyond = swing.stop if step > 0 else swing.start - 1
-        hidden = not 0 <= beyond < len(speed) or np.isnan(self.pace[beyond])
-        # A swing that runs into a gap before it is up to speed has only that one end.
-        if not len(fast) or (hidden and speed[fast].max() < 0.6 * top):
+        Of several, it is that by which the foot has gained most on that pace, so a hitch ends no swing.
+        """
+        if end > 0:
+            frames = np.arange(swing.peak, min(swing.stop + round(self.span), len(pace)))
+        else:
+            frames = np.arange(swing.peak, max(swing.start - round(self.span), 0) - 1, -1)
+        beyond = swing.stop if end > 0 else swing.start - 1
+        hidden = not 0 <= beyond < len(pace) or np.isnan(self.pace[beyond])
+        if hidden and self.pace[swing.peak] < _ANKLE_LIFTED * top:  # it is cut off before it is up to speed
             return np.nan
-        edge = round(_MAX_EDGE_S * self.rate)
-        first, last = max(swing.start - edge, 0), min(swing.stop + edge, len(speed))
-        frames = np.arange(fast[-1], last) if step > 0 else np.arange(fast[0], first - 1, -1)
-        excess = speed[frames] - limit
-        if (after := int(np.argmin(excess > 0))) == 0:
+        excess = pace[frames] - share * top - (1 - share) * self.slide
+        crossings = np.flatnonzero((excess[:-1] > 0) & (excess[1:] <= 0))
+        if not len(crossings):
             return np.nan
-        return float(frames[after] + step * excess[after] / (excess[after - 1] - excess[after]))
+        within = (swing.start <= frames) & (frames < swing.stop)
+        gained = np.nancumsum(np.where(within, excess, np.minimum(excess, 0)))
+        last = crossings[np.argmax(gained[crossings])]
+        if hidden and gained[-1] > gained[last]:
+            return np.nan
+        return float(frames[last] + end * excess[last] / (excess[last] - excess[last + 1]))
 
-    def _midway(self, frame: float, signal: Array) -> float:
-        """The time midway between a fractional frame and the signal's peak near it."""
+    def _midway(self, frame: float, signal: Array, scale: float) -> float:
+        """Midway between a fractional frame and the centre of any peak of `scale * signal` near it."""
         if np.isnan(frame):
             return frame
-        first = max(round(frame - _PEAK_BEFORE_S * self.rate), 0)
-        near = signal[first : round(frame + _PEAK_AFTER_S * self.rate) + 1]
-        top = int(np.argmax(np.where(np.isnan(near), -np.inf, near)))
-        peak = float(first + top)
-        if 0 < top < len(near) - 1 and (bend := near[top - 1] - 2 * near[top] + near[top + 1]) < 0:
-            peak += (near[top - 1] - near[top + 1]) / (2 * bend)
-        return (frame + peak) / 2 / self.rate
+        reach = _PEAK_REACH * self.span
+        frames = np.arange(max(int(frame - reach) + 1, 0), min(int(frame + reach) + 1, len(signal)))
+        weights = np.fmax(scale * signal[frames], _AT_REST) ** 8 * (1 - ((frames - frame) / reach) ** 2)
+        return float(frame + weights @ frames / weights.sum()) / 2 if weights.sum() > 0 else frame

@@ -9,26 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.annotations import times_of
-from gftmocap.motion import Array, Event, Motion
-from gftmocap.preprocess import heading, pelvis_path, sample_at
-from gftmocap.skeleton import SIDES
-from gftmocap.vectors import unit
+from gftmocap.gait.events import pointing
+from gftmocap.gait.swings import MIN_STRIDE
+from gftmocap.motion import Array, Event, runs
+from gftmocap.preprocess import Body, heading, pelvis_path, sample_at
+from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES
+from gftmocap.vectors import UP, Mask, across, axes_of, cross, dot, unit
 
 N_POINTS = 101
 PHASE = np.linspace(0, 1, N_POINTS)
 LEG_JOINTS = tuple(f"{side}_{part}" for side in SIDES for part in ("hip", "knee", "ankle"))
 
 _MAX_TURN_DEG = 20.0
-_MAX_STRIDE_S = 5.0
-_MAX_PAUSE_S = 1.5
-_MIN_STRIDE_S = 0.3
-_MAX_TIME_RATIO = 1.4
-_MIN_STRIDE_M = 0.05
-_MIN_STRIDE_RATIO = 0.7
-_MAX_IRREGULAR = 5  # flagged cycles for each fit one
-_MAX_TILT_DEG = 5.0
-_MAX_LEAN_DEG = 8.0  # people who limp do lean by up to 7°
-_UP = np.array([0.0, 1.0, 0.0])
+_MIN_STEADINESS = 0.7  # the least ratio of a cycle's time to its neighbours', and of its feet's progress
+_MIN_PHASE = 0.1  # of a cycle, for each of its steps and swings
+_BY_CHANCE = 2  # cycles
+_NEIGHBOURS = 6  # cycles on either side
 
 
 @dataclass(frozen=True)
@@ -36,15 +32,19 @@ class Cycles:
     """A row per cycle in each array. Times are in seconds, and NaN where a cycle has no such single event.
 
     Attributes:
+        joints: Those of `pose`.
         side: 0 for a cycle of the left foot, 1 for the right.
-        start, other_off, other_strike, off, end: The events.
+        start, other_off, other_strike, off, end: The events. In running `other_off` comes before the
+            start; if that one is not seen, it is the next less a stride.
         pose: (cycles, 101, joints, 3) relative to the pelvis, with x to the left, y up and z ahead.
+        filled: (cycles, joints): whether most of a joint's path in the cycle was filled in by repair.
         prints: (cycles, 3, 3): on the same axes, the ankles' places on the ground at the three strikes,
             measured from the first.
         turn_deg: The change of heading; positive to the left.
         reason: Why a cycle is left out, or "".
     """
 
+    joints: tuple[str, ...]
     side: NDArray[np.int64]
     start: Array
     other_off: Array
@@ -52,6 +52,7 @@ class Cycles:
     off: Array
     end: Array
     pose: Array
+    filled: Mask
     prints: Array
     turn_deg: Array
     reason: NDArray[np.str_]
@@ -63,32 +64,45 @@ class Cycles:
 
     def valid(self) -> Cycles:
         """The cycles that are not flagged."""
-        return Cycles(*(getattr(self, item.name)[self.reason == ""] for item in fields(self)))
+        return Cycles(
+            self.joints, *(getattr(self, item.name)[self.reason == ""] for item in fields(self)[1:])
+        )
 
-    def flag_gaps(self, columns: Sequence[int]) -> Cycles:
-        """The same cycles, with those flagged that have a gap in any of these joints."""
-        gaps = np.isnan(self.pose[:, :, columns, 0]).any(axis=(1, 2))
-        return replace(self, reason=np.where(gaps & (self.reason == ""), "gap", self.reason))
+    def of(self, joints: Sequence[str]) -> Cycles:
+        """The same cycles with these joints only."""
+        columns = [self.joints.index(joint) for joint in joints]
+        return replace(
+            self, joints=tuple(joints), pose=self.pose.take(columns, axis=2), filled=self.filled[:, columns]
+        )
+
+    def flag_unseen(self, joints: Sequence[str]) -> Cycles:
+        """The same cycles, with those flagged in which one of these joints has a gap or is mostly filled."""
+        columns = [self.joints.index(joint) for joint in joints]
+        flags = _unseen(self.pose[..., 0][:, :, columns], self.filled[:, columns])
+        found = np.select(list(flags.values()), list(flags), default="")
+        return replace(self, reason=np.where(self.reason == "", found, self.reason))
 
 
-def no_cycles(n_joints: int) -> Cycles:
+def no_cycles(joints: tuple[str, ...]) -> Cycles:
     """Cycles with no rows."""
-    none, pose = np.empty(0), np.empty((0, N_POINTS, n_joints, 3))
-    return Cycles(
-        none.astype(int), none, none, none, none, none, pose, np.empty((0, 3, 3)), none, none.astype(str)
-    )
+    none, pose, prints = np.empty(0), np.empty((0, N_POINTS, len(joints), 3)), np.empty((0, 3, 3))
+    side, filled = none.astype(int), np.empty((0, len(joints)), dtype=bool)
+    return Cycles(joints, side, none, none, none, none, none, pose, filled, prints, none, none.astype(str))
 
 
-def cut_cycles(motion: Motion, events: Sequence[Event], ground: Array) -> tuple[Cycles, bool]:
-    """The cycles between a smooth motion's strikes, and whether a tilt was taken out of their axes.
+def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -> Cycles:
+    """The cycles between a body's strikes. Only the pelvis and the legs count for gaps and filled data.
 
-    `ground` is the velocity of the ground in each frame. Only gaps in the pelvis and the legs are flagged.
+    `ground` is the velocity of the ground in each frame, and `leg` the length of a leg.
     """
+    motion = body.motion
     side, times = _timings(events, motion.duration)
     start, other_off, other_strike, off, end = times.T
     frames = (start[:, None] + np.outer(end - start, PHASE)) * motion.rate
     pelvis = pelvis_path(motion)
     pose = sample_at(motion.positions - pelvis[:, None], frames)
+    filled = body.filled[np.rint(frames).astype(int)].mean(axis=1) > 0.5
+    legs = motion.indices(joint for joint in LOWER_BODY_JOINTS if joint in motion.joints)
     ankle_columns = motion.indices(f"{name}_ankle" for name in SIDES)
     carried = np.cumsum(ground, axis=0) / motion.rate
     on_ground = np.concatenate([motion.positions[:, ankle_columns], pelvis[:, None]], 1) - carried[:, None]
@@ -96,33 +110,47 @@ def cut_cycles(motion: Motion, events: Sequence[Event], ground: Array) -> tuple[
     places = sample_at(on_ground, strikes * motion.rate)
     travel = places[:, 2] - places[:, 0]
 
-    turn = _turn_deg(motion, start, end)
     way = unit(travel[:, 2] * [1, 0, 1])
-    ahead = np.sum(way * unit(sample_at(_facing(motion), frames).mean(axis=1)), axis=1)
+    if "depth" in motion.lacks:  # the line of the hips then lies along the travel
+        turn, facing = np.zeros_like(start), pointing(motion)
+    else:
+        angle = heading(motion)
+        turn = _turn_deg(angle, start * motion.rate, end * motion.rate)
+        facing = np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
+    ahead = dot(way, unit(sample_at(facing, frames).mean(axis=1)))
     advances = np.einsum("cpk,ck->cp", travel, way)  # of both feet and the pelvis: equal in steady gait
     swinging = np.einsum("cpsk,ck->scp", pose[:, :, ankle_columns], way)
     swinging -= swinging.mean(axis=2, keepdims=True)
-    flags = {
-        "gap": np.isnan(pose[:, :, motion.indices(LEG_JOINTS), 0]).any(axis=(1, 2)),
-        "turn": np.abs(turn) > _MAX_TURN_DEG,
+    unseen = _unseen(pose[..., 0][:, :, legs], filled[:, legs])
+    irregular = {
         "implausible timing": _mistimed(times),
-        "no progress": advances[:, 2] < _MIN_STRIDE_M,
+        "no progress": advances[:, 2] < MIN_STRIDE * leg / 2,
         "sideways": np.abs(ahead) < np.sqrt(0.5),
-        "starting or stopping": advances.min(axis=1) < _MIN_STRIDE_RATIO * advances.max(axis=1),
+        "starting or stopping": advances.min(axis=1) < _MIN_STEADINESS * advances.max(axis=1),
         "legs not alternating": np.sum(swinging[0] * swinging[1], axis=1) > 1e-9,
     }
-    reason = _flag_flukes(np.select(list(flags.values()), list(flags), default=""))
+    flags = unseen | {"turn": np.abs(turn) > _MAX_TURN_DEG} | irregular
+    reason = np.select(list(flags.values()), list(flags), default="")
+    reason = _flag_flukes(reason, np.any(list(irregular.values()), axis=0) & ~unseen["gap"])
     reason = _one_direction(reason, backward=ahead < 0)
 
-    forward = np.where((ahead < 0)[:, None], -travel[:, 2], travel[:, 2])
-    legs = -pose[reason == ""][:, :-1, ankle_columns].mean(axis=(1, 2))
-    up = _vertical(unit(forward[reason == ""]), unit(legs))
-    left = unit(np.cross(up, forward))
-    axes = np.stack([left, np.broadcast_to(up, left.shape), np.cross(left, up)], axis=-1)
+    forward = np.where((ahead < 0)[:, None], -way, way)
+    # A tilted sensor is taken to see a level floor, and on a treadmill only the belt shows that floor.
+    up = unit(across(UP, unit(ground.sum(axis=0)))) if body.levelled else UP
+    axes = axes_of(np.broadcast_to(up, forward.shape), cross(up, forward)).swapaxes(1, 2)
     prints = places[np.arange(len(side))[:, None], [0, 1, 2], np.column_stack([side, 1 - side, side])]
     prints[np.isnan(other_strike), 1] = np.nan
     pose, prints = pose @ axes[:, None], (prints - prints[:, :1]) @ axes
-    return Cycles(side, start, other_off, other_strike, off, end, pose, prints, turn, reason), bool(up[1] < 1)
+    return Cycles(
+        motion.joints, side, start, other_off, other_strike, off, end, pose, filled, prints, turn, reason
+    )
+
+
+def _unseen(paths: Array, filled: Mask) -> dict[str, Mask]:
+    return {
+        "gap": np.asarray(np.isnan(paths).any(axis=(1, 2))),
+        "mostly filled": np.asarray(filled.any(axis=1)),
+    }
 
 
 def _timings(events: Sequence[Event], duration: float) -> tuple[NDArray[np.int64], Array]:
@@ -132,11 +160,13 @@ def _timings(events: Sequence[Event], duration: float) -> tuple[NDArray[np.int64
     rows = []
     for side in range(2):
         start, end = strikes[side][:-1], strikes[side][1:]
-        between = [_only(times, start, end) for times in (offs[1 - side], strikes[1 - side], offs[side])]
-        rows.append(np.column_stack([np.full_like(start, side), start, *between, end]))
+        other_strike, off = _only(strikes[1 - side], start, end), _only(offs[side], start, end)
+        other_off = _only(offs[1 - side], other_strike - (1 - _MIN_PHASE) * (end - start), other_strike)
+        next_off = _only(offs[1 - side], other_strike, end)
+        other_off = np.where(np.isnan(other_off), next_off - (end - start), other_off)
+        rows.append(np.column_stack([np.full_like(start, side), start, other_off, other_strike, off, end]))
     table = np.concatenate(rows)
-    table = table[table[:, -1] - table[:, 1] <= _MAX_STRIDE_S]
-    table = table[np.argsort(table[:, 1], kind="stable")]
+    table = table[np.lexsort((table[:, -1], table[:, 1]))]
     return table[:, 0].astype(np.int64), table[:, 1:]
 
 
@@ -145,41 +175,35 @@ def _only(times: Array, start: Array, end: Array) -> Array:
     return np.where(last - first == 1, np.append(times, np.nan)[first], np.nan)
 
 
-def _mistimed(times: Array) -> NDArray[np.bool_]:
-    """An event is missing or doubled, a step is all but absent, there is a pause, or the pace is off."""
+def _mistimed(times: Array) -> Mask:
+    """An event is missing or doubled, a step or swing is all but absent (a pause), or the pace is off."""
     start, other_off, other_strike, off, end = times.T
     duration = end - start
-    broken = np.isnan(times).any(axis=1) | (duration < _MIN_STRIDE_S)
-    broken |= np.abs((other_strike - start) / duration - 0.5) > 0.35
-    broken |= (other_off < other_strike) & (np.maximum(other_off - start, off - other_strike) > _MAX_PAUSE_S)
+    phases = [other_strike - start, end - other_strike, end - off, other_strike - other_off]
+    broken = ~(np.min(phases, axis=0) >= _MIN_PHASE * duration)
     whole = duration[~broken]
     ratio = np.ones_like(duration)
-    ratio[~broken] = whole / [np.median(whole[max(i - 6, 0) : i + 7]) for i in range(len(whole))]
-    mistimed: NDArray[np.bool_] = broken | (np.abs(np.log(ratio)) > np.log(_MAX_TIME_RATIO))
-    return mistimed
+    usual = [np.median(whole[max(i - _NEIGHBOURS, 0) : i + _NEIGHBOURS + 1]) for i in range(len(whole))]
+    ratio[~broken] = whole / usual
+    return np.asarray(broken | (np.minimum(ratio, 1 / ratio) < _MIN_STEADINESS))
 
 
-def _facing(motion: Motion) -> Array:
-    angle = heading(motion)
-    return np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
+def _turn_deg(heading: Array, start: Array, end: Array) -> Array:
+    """Heading is compared at equal phases in the steps around two frames, so the trunk's twisting cancels."""
+    shifts = np.outer(end - start, (PHASE - 0.5) / 2)
+    shifts = np.clip(shifts, -start[:, None], len(heading) - 1 - end[:, None])
+    facing = np.exp(1j * np.nan_to_num(heading)) * ~np.isnan(heading)
+    before, after = np.interp(np.stack([start, end])[..., None] + shifts, np.arange(len(facing)), facing)
+    return np.asarray(np.degrees(np.angle(np.sum(after * before.conj(), axis=1))))
 
 
-def _turn_deg(motion: Motion, start: Array, end: Array) -> Array:
-    """Heading is compared at equal phases around both strikes, so the trunk's own twisting cancels."""
-    angle = heading(motion)
-    shifts = np.linspace(-0.15, 0.15, 7) * (end - start)[:, None]
-    shifts = np.clip(shifts, -start[:, None], motion.duration - end[:, None])
-    frames = (np.stack([start, end])[..., None] + shifts) * motion.rate
-    before, after = angle[np.rint(frames).astype(int)]
-    turn: Array = np.degrees(np.angle(np.nansum(np.exp(1j * (after - before)), axis=1)))
-    return turn
-
-
-def _flag_flukes(reason: NDArray[np.str_]) -> NDArray[np.str_]:
-    """Among many irregular steps, as in boxing, a cycle without a fit neighbour is fit by chance."""
-    fit = np.pad(reason == "", 1)
-    irregular = np.isin(reason, ("", "gap", "turn"), invert=True).sum() > _MAX_IRREGULAR * fit.sum()
-    return np.where(irregular & fit[1:-1] & ~fit[:-2] & ~fit[2:], "alone among irregular steps", reason)
+def _flag_flukes(reason: NDArray[np.str_], irregular: Mask) -> NDArray[np.str_]:
+    """Among mostly irregular steps, as in boxing, a cycle or two are fit by chance."""
+    fluke = np.zeros_like(irregular)
+    if irregular.sum() > max(np.sum(reason == ""), _BY_CHANCE):
+        for start, stop in runs(reason == ""):
+            fluke[start:stop] = stop - start <= _BY_CHANCE
+    return np.where(fluke, "alone among irregular steps", reason)
 
 
 def _one_direction(reason: NDArray[np.str_], *, backward: NDArray[np.bool_]) -> NDArray[np.str_]:
@@ -188,13 +212,3 @@ def _one_direction(reason: NDArray[np.str_], *, backward: NDArray[np.bool_]) -> 
     if np.sum(fit & backward) > 2 * np.sum(fit & ~backward):
         return np.where(fit & ~backward, "forwards among backward cycles", reason)
     return np.where(fit & backward, "backwards among forward cycles", reason)
-
-
-def _vertical(forward: Array, legs: Array) -> Array:
-    """Up, which is y unless the walkway slopes or the legs lean sideways too much."""
-    if not len(forward):
-        return _UP
-    lean = np.abs(np.sum(unit(np.cross(_UP, forward)) * legs, axis=1)).mean()
-    across = unit(np.cross(legs if lean > np.sin(np.radians(_MAX_LEAN_DEG)) else _UP, forward))
-    up: Array = np.linalg.eigh(forward.T @ forward + across.T @ across)[1][:, 0]
-    return up * np.sign(up[1]) if abs(up[1]) < np.cos(np.radians(_MAX_TILT_DEG)) else _UP

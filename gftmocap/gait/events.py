@@ -2,86 +2,154 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gftmocap.gait.contact import Foot
-from gftmocap.gait.ground import ground_velocity
-from gftmocap.gait.swings import find_swings
+from gftmocap.errors import MotionError
+from gftmocap.gait.contact import MIN_RISE, Foot
+from gftmocap.gait.ground import Ground, find_ground
+from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
 from gftmocap.motion import Array, Event, Motion, event_table
-from gftmocap.preprocess import clean, lowpass_array
-from gftmocap.skeleton import SIDES
+from gftmocap.preprocess import Recipe, leg_length, lowpass_array, prepare, resample
+from gftmocap.skeleton import SIDES, STANDARD_JOINTS
+from gftmocap.vectors import dot, length, quantile, unit
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_ANKLES = tuple(f"{side}_ankle" for side in SIDES)
-_FEET = tuple(f"{side}_{part}" for part in ("ankle", "heel", "toe") for side in SIDES)
+RECIPE = Recipe(least_seen=0.5, paired=True, repair=True, trim="settled", up="checked")
 
-_SWING_CUTOFF_HZ = 4.0
-_EVENT_CUTOFF_HZ = 12.0
-# Slower recordings come from depth cameras, which only guess at the toes and hold a standing ankle still.
-_MIN_MARKER_RATE = 45.0
+_ANKLES = tuple(f"{side}_ankle" for side in SIDES)
+FEET = tuple(f"{side}_{part}" for part in ("ankle", "heel", "toe") for side in SIDES)
+
+_STEP_CUTOFF_HZ = 4.0
+_EVENT_CUTOFF = 4.0  # cycles a swing; swings themselves are found at that many a stride
+_CLOCK_HZ = 90.0  # slower recordings are interpolated, so that the rate does not matter
+_MAX_FOOT_STRAIN = 0.05  # markers on a foot keep their distance better; a depth camera's guesses do not
+_WALKING_TOP = 5.5  # leg lengths a second: a runner's foot gains the rest of its speed in the air
+_ADULT_LEG_M = 0.85
+
+
+class Steps(NamedTuple):
+    """What the feet show: the `events`, the `ground` in m/s, and the usual seconds of a swing."""
+
+    events: list[Event]
+    ground: Ground
+    swing_s: float
 
 
 def detect_events(motion: Motion) -> pd.DataFrame:
     """Foot strikes and offs from the movement alone, as a DataFrame(time, side, kind).
 
     A foot strikes as its ankle stops moving over the ground and stops falling. It is off when its toe gains
-    speed or, without toes, as its ankle gains speed and height. That holds in any direction, through turns
-    and on a treadmill, whose belt is read from the standing foot. Standing, jumping and kicking give no
-    events, and neither does a gap.
+    speed or, without toes, as its ankle gains speed and height. That holds at any pace, in any direction,
+    through turns and on a treadmill, whose belt is read from the standing foot. Standing, jumping and
+    kicking give no events, and neither does a gap.
     """
     motion.indices(_ANKLES)
-    return event_table(find_events(clean(motion.select(foot_joints(motion))))[0])
+    body = prepare(motion, RECIPE, [joint for joint in motion.joints if joint in (*STANDARD_JOINTS, *FEET)])
+    return event_table(e._replace(time=e.time + body.start_s) for e in find_steps(body.rough).events)
 
 
-def foot_joints(motion: Motion) -> list[str]:
-    """Those of a motion's joints that events are read from."""
-    wanted = _FEET if motion.rate >= _MIN_MARKER_RATE else _ANKLES
-    return [joint for joint in wanted if joint in motion.joints]
-
-
-def find_events(motion: Motion) -> tuple[list[Event], Array]:
-    """A clean motion's events, and the velocity of the ground in each frame (frames, 3)."""
-    rate = motion.rate
+def find_steps(motion: Motion) -> Steps:
+    """The steps of a prepared motion, which has both ankles."""
     if motion.n_frames < 3:
-        return [], np.zeros((motion.n_frames, 3))
-    feet = np.full((motion.n_frames, len(_FEET), 3), np.nan)
-    for joint in foot_joints(motion):
-        feet[:, _FEET.index(joint)] = motion.joint(joint)
-    coarse = _foot_velocity(_velocities(feet, rate, _SWING_CUTOFF_HZ))
-    fine = _velocities(feet, rate, min(_EVENT_CUTOFF_HZ, rate / 5))
-    part = 2 if np.isnan(fine[:, 2]).mean() < 0.5 else 0  # a runner's toe stands still; the ankle may not
-    belt = ground_velocity(feet.reshape(fine.shape)[:, part], fine[:, part], coarse, rate)
-    ankles, toes = _foot_velocity(fine) - belt, fine[:, 2] - belt
-    swings = find_swings(coarse - belt, rate)
-
+        return Steps([], Ground(np.zeros((motion.n_frames, 2, 3))), math.nan)
+    finer = math.ceil(_CLOCK_HZ / motion.rate)
+    feet, rate, leg = (
+        resample(Motion(_feet(motion), FEET, 1), finer).positions,
+        motion.rate * finer,
+        _leg(motion),
+    )
+    step = step_frames(_ankles(_velocity(feet, _STEP_CUTOFF_HZ / rate)))
+    smooth = _velocity(feet, _EVENT_CUTOFF / 2 / step)
+    on_toes = bool(np.isnan(smooth[:, 2]).mean() < 0.5)  # a toe stands still, where an ankle may creep
+    part = 2 * on_toes
+    ground = find_ground(
+        feet.reshape(smooth.shape)[:, part], smooth[:, part], step, pinned="travel" in motion.lacks
+    )
+    in_seconds = Ground(ground.velocity[::finer] * rate, ground.steady or on_toes)
+    body = body_velocity(_ankles(smooth) - ground.velocity, step)
+    swings = find_swings(_ankles(smooth), ground.velocity, body, step, leg)
+    # Slow walkers stand for longer more than they swing slower, so it is the swings that set the clock.
+    whole = [swing for swing in swings if not swing.cut] or swings
+    span = float(np.median([length(swing.way) / swing.speed for swing in whole] or 0))
+    if span < 2 * finer:  # there are none, or they fall between the frames
+        return Steps([], in_seconds, math.nan)
+    fine = _velocity(feet, _EVENT_CUTOFF / span)
+    ankles, toes = _ankles(fine) - ground.velocity, fine[:, 2] - ground.velocity
     both = [
-        Foot(ankles[:, side], toes[:, side], [swing for swing in swings if swing.side == side], rate)
+        Foot([s for s in swings if s.side == side], ankles[:, side], toes[:, side], unit(body), span)
         for side in range(2)
     ]
     # One rule times both feet, or the choice would pass for a limp.
-    rolling = rate < _MIN_MARKER_RATE or any(foot.rolls() for foot in both)
+    rolling = not all(foot.glides(leg) for foot in both)
+    backward = _forwards(motion, body[::finer], step / finer, both) < -MIN_RISE * leg
     events = [
-        Event(float(np.clip(time, 0, motion.duration)), side, kind)
+        Event(float(np.clip(frame / rate, 0, motion.duration)), side, kind)
         for side, foot in zip(SIDES, both, strict=True)
-        for kind, time in foot.events(rolling=rolling)
-        if not np.isnan(time)
+        for kind, frame in foot.events(
+            [backward[swing.peak // finer] for swing in foot.swings],
+            rolling=rolling,
+            walking_top=_WALKING_TOP * leg / rate,
+        )
+        if not np.isnan(frame)
     ]
-    return sorted(events), belt.mean(axis=1)
+    return Steps(sorted(events), in_seconds, span / rate)
 
 
-def _velocities(feet: Array, rate: float, cutoff_hz: float) -> Array:
-    """(frames, ankle heel toe, side, 3)."""
-    smooth = lowpass_array(feet, rate, cutoff_hz=cutoff_hz)
-    velocities: Array = np.gradient(smooth, 1 / rate, axis=0).reshape(len(feet), 3, 2, 3)
-    return velocities
+def _paths(motion: Motion, *parts: str) -> Array:
+    """(frames, parts, sides, 3), which is NaN for a joint that the motion does not have."""
+    names = [f"{side}_{part}" for part in parts for side in SIDES]
+    absent = np.full((motion.n_frames, 3), np.nan)
+    paths = np.stack([motion.joint(name) if name in motion.joints else absent for name in names], axis=1)
+    return paths.reshape(-1, len(parts), 2, 3)
 
 
-def _foot_velocity(velocities: Array) -> Array:
-    """The ankle's velocity; where that is hidden the heel's, or else the toe's."""
-    ankle, heel, toe = velocities.swapaxes(0, 1)
-    velocity: Array = np.where(np.isnan(ankle), np.where(np.isnan(heel), toe, heel), ankle)
-    return velocity
+def _feet(motion: Motion) -> Array:
+    """The paths of `FEET`. Heels and toes that do not keep their distance from the ankles are left out."""
+    feet = _paths(motion, "ankle", "heel", "toe")
+    for part in (1, 2):
+        spans = length(feet[:, part] - feet[:, 0]).T
+        strain = np.concatenate([np.abs(span / (quantile(span) or np.nan) - 1) for span in spans])
+        if quantile(strain) > _MAX_FOOT_STRAIN:
+            feet[:, part] = np.nan
+    return np.asarray(feet.reshape(-1, len(FEET), 3))
+
+
+def _leg(motion: Motion) -> float:
+    try:
+        return leg_length(motion)
+    except MotionError:
+        return _ADULT_LEG_M
+
+
+def _velocity(feet: Array, cycles_a_frame: float) -> Array:
+    """(frames, ankle heel toe, side, 3), in lengths a frame."""
+    velocity: Array = np.gradient(lowpass_array(feet, 1, cutoff_hz=cycles_a_frame), axis=0)
+    return velocity.reshape(len(feet), 3, 2, 3)
+
+
+def _ankles(velocity: Array) -> Array:
+    """The ankles' velocity; where one is hidden its heel's, or else its toe's."""
+    ankle, heel, toe = velocity.swapaxes(0, 1)
+    return np.where(np.isnan(ankle), np.where(np.isnan(heel), toe, heel), ankle)
+
+
+def _forwards(motion: Motion, body: Array, step: float, feet: list[Foot]) -> Array:
+    """For each frame, a length that is negative if the walker goes backwards.
+
+    Without knees or toes to tell by, a heel rises before a forward swing and after a backward one.
+    """
+    if np.isnan(ahead := pointing(motion)).all():
+        return np.full(motion.n_frames, np.nansum([foot.heel_rise() for foot in feet]))
+    return dot(around(ahead, step), unit(body))
+
+
+def pointing(motion: Motion) -> Array:
+    """The level way that knees and toes point, (frames, 3), whatever the sides are called; else NaN."""
+    hip, knee, ankle, toe = _paths(motion, "hip", "knee", "ankle", "toe").swapaxes(0, 1)
+    parts = np.concatenate([2 * knee - hip - ankle, toe - ankle], axis=1)
+    return np.where(np.isnan(parts).all(axis=1), np.nan, np.nansum(parts, axis=1) * [1, 0, 1])

@@ -2,95 +2,85 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
+from gftmocap.gait.swings import body_velocity
 from gftmocap.motion import Array
-from gftmocap.preprocess import rotate
+from gftmocap.vectors import UP, across, cross, length, quantile, unit
 
-# Overground, the feet's midpoint covers at least half the path that one foot does past the other.
-_NO_TRAVEL, _FULL_TRAVEL = 0.2, 0.48
-_TRAVEL_WINDOW_S = 1.2
-_MIN_BELT_M_S, _CLEAR_BELT_M_S = 0.08, 0.25
-_PLANTED_SHARE = 0.2
-_BELT_WINDOW_S = 2.0
-_TIE_BREAK_S = 0.002  # turns a foot's speed into a few millimetres of height
-
-
-def level_length(vectors: Array) -> Array:
-    """The horizontal length of (…, 3) vectors."""
-    return np.hypot(vectors[..., 0], vectors[..., 2])
+# Overground, the feet's midpoint covers half the path that one foot does past the other, or more.
+_FULL_TRAVEL = 0.4
+_MIN_BELT = 0.15  # of the speed at which the feet pass each other; it is 0.4 in walking
+_PLANTED_SHARE = 0.15
+# The spread of a standing foot's speed, as a share of the belt's: beyond these it may creep, or has no belt.
+_STEADY, _ON_BELT = 0.02, 0.05
 
 
-def slide(speeds: Array) -> float:
-    """The speed that a foot keeps even in stance: none, unless it drags or its skeleton is fitted badly."""
-    seen = np.sort(speeds[~np.isnan(speeds)])
-    return float(seen[len(seen) // 20]) if len(seen) else 0.0
+class Ground(NamedTuple):
+    """The ground's `velocity` under each foot, (frames, 2, 3), and whether both feet were `steady` on it."""
+
+    velocity: Array
+    steady: bool = True
 
 
-def ground_velocity(feet: Array, velocity: Array, smooth: Array, rate: float) -> Array:
-    """The velocity of the ground under each of two points on the feet, (frames, 2, 3) like the arguments.
+def find_ground(points: Array, smooth: Array, step: float, *, pinned: bool) -> Ground:
+    """The ground under a point on each foot, from its place and `smooth` velocity (frames, 2, 3).
 
-    It is zero unless the feet, by their `smooth` velocity, get nowhere by passing each other, or get less
-    far than they should while they clearly slide in stance, as on a moving walkway.
+    It is still unless the feet get less far than they should by passing each other, and both slide in
+    stance. Then each belt is read from the standing foot, anew for every stride of `2 * step` frames.
+    Under a `pinned` pelvis the standing foot sways, so only the line of the feet's passing shows the way.
     """
-    travel = _travel(smooth, rate)
-    if travel < _FULL_TRAVEL:
-        belt = _belt_velocity(feet, velocity, rate)
-        if travel < _NO_TRAVEL or np.median(level_length(belt).min(axis=1)) > _CLEAR_BELT_M_S:
-            return belt
-    return np.zeros_like(feet)
+    still = Ground(np.zeros_like(points))
+    seen = np.flatnonzero(~np.isnan(smooth[..., 0] + points[..., 0]).any(axis=1))
+    passing = length(smooth[seen, 0] - smooth[seen, 1])
+    if length(body_velocity(smooth, step))[seen].sum() >= _FULL_TRAVEL * passing.sum():
+        return still
+    velocity = np.gradient(points, axis=0)
+    knots = np.linspace(seen[0], seen[-1], 2 + int((seen[-1] - seen[0]) / (2 * step)))
+    belts, spreads = np.zeros((len(knots), 2, 3)), np.full((len(knots), 2), np.nan)
+    for row, window in enumerate(np.searchsorted(seen, np.add.outer(knots, [-4 * step, 4 * step]))):
+        if len(frames := seen[slice(*window)]) > step:
+            belts[row], spreads[row] = _belts(points[frames], velocity[frames], smooth[frames], pinned)
+    if not quantile(spreads.min(axis=1)) < _ON_BELT:  # marching on the spot has no steady slide
+        return still
+    columns = [np.interp(np.arange(len(points)), knots, values) for values in belts.reshape(-1, 6).T]
+    return Ground(np.transpose(columns).reshape(points.shape), quantile(spreads.max(axis=1)) < _STEADY)
 
 
-def _travel(velocity: Array, rate: float) -> float:
-    """The progress of the feet's midpoint, over the path of one foot past the other."""
-    seen = velocity[~np.isnan(velocity[..., 0]).any(axis=1)]
-    if len(seen) < 2 or not (passing := level_length(seen[:, 0] - seen[:, 1]).mean()):
-        return np.inf
-    lag = max(1, min(round(_TRAVEL_WINDOW_S * rate), len(seen) - 1))
-    middle = np.cumsum(seen.mean(axis=1), axis=0)
-    progress = level_length(middle[lag:] - middle[:-lag]).mean() / lag
-    return float(progress / passing)
+def _belts(points: Array, velocity: Array, smooth: Array, pinned: bool) -> tuple[Array, Array]:
+    """The belts' velocities (2, 3) in a few strides, and each foot's spread as a share of its belt's speed.
 
-
-def _belt_velocity(feet: Array, velocity: Array, rate: float) -> Array:
-    """Each point's usual velocity while it is low, over the seconds around each frame.
-
-    Where a foot never lifts, the belt runs backwards.
+    A foot that rolls only ever moves ahead of its belt, so it is planted while it goes backwards fastest.
     """
-    left = np.nansum(feet[:, 0] - feet[:, 1], axis=0)
-    # Medians are taken axis by axis, so the axes must be the walker's and not the laboratory's.
-    heading = np.arctan2(-left[2], left[0])
-    feet, velocity = rotate(feet, -heading), rotate(velocity, -heading)
-    belt = np.zeros_like(feet)
-    frames, reach = np.arange(len(feet)), max(2, round(_BELT_WINDOW_S * rate))
-    for side in range(2):
-        seen = np.flatnonzero(~np.isnan(velocity[:, side, 0] + feet[:, side, 0]))
-        if len(seen) < 3:
-            continue
-        height = _height(feet[seen, side], velocity[seen, side]) + _TIE_BREAK_S * velocity[seen, side, 2]
-        knots = seen[:: reach // 2]
-        medians = []
-        for start, stop in np.searchsorted(seen, np.add.outer(knots, [-reach, reach + 1])):
-            medians.append(_planted(velocity[seen[start:stop], side], height[start:stop]))
-        for axis, values in enumerate(np.transpose(medians)):
-            belt[:, side, axis] = np.interp(frames, knots, values)
+    ahead = _swing_direction(points, smooth)
+    ranked = np.argsort(smooth @ ahead, axis=0)[: 1 + int(_PLANTED_SHARE * len(smooth))]
+    axes = np.array([ahead, up := unit(across(UP, ahead)), cross(up, ahead)])
+    belts = np.median(velocity[ranked, [0, 1]] @ axes.T, axis=0) * [1, 1, not pinned] @ axes
+    speeds, planted = length(belts), smooth[ranked, [0, 1]] @ ahead
+    spreads = np.median(np.abs(planted - np.median(planted, axis=0)), axis=0) + 1e-12
     # One foot that moves while the other stands, as in a kick, is not on a belt.
-    belt[level_length(belt).min(axis=1) < _MIN_BELT_M_S] = 0
-    return rotate(belt, heading)
+    if np.min(-belts @ ahead) <= _MIN_BELT * length(smooth[:, 0] - smooth[:, 1]).mean():
+        return np.zeros((2, 3)), np.full(2, np.nan)
+    jitter = np.median(length(velocity[ranked, [0, 1]] - belts), axis=0) + 1e-12
+    shared = np.average(belts, axis=0, weights=jitter**-2)
+    # Only steady feet can show a split belt. Otherwise there is one, which the steadier foot shows better.
+    steady = np.max(spreads / speeds) < _ON_BELT
+    return np.outer(speeds if steady else [length(shared)] * 2, unit(shared)), spreads / speeds
 
 
-def _planted(velocity: Array, height: Array) -> Array:
-    """Start from the lowest frames, and move to where velocities crowd: a flat foot's does not change."""
-    count, unlike = 1 + int(_PLANTED_SHARE * len(height)), height
-    for _ in range(4):
-        ranked = np.sort(velocity[np.argsort(unlike)[:count]], axis=0)
-        typical: Array = (ranked[count // 2] + ranked[(count - 1) // 2]) / 2
-        unlike = np.sum((velocity - typical) ** 2, axis=1)
-    return typical
+def _swing_direction(points: Array, smooth: Array) -> Array:
+    """Along the line on which the feet pass, the way that they go when they are higher, and more briefly.
+
+    Heights are from that line, so an incline cancels. Feet that show neither sign swing forwards.
+    """
+    passing = smooth[:, 0] - smooth[:, 1]
+    line: Array = np.linalg.eigh(passing.T @ passing)[1][:, -1]
+    along, height = (_standardised(values) for values in (smooth @ line, points @ across(UP, line)))
+    forwards = np.sign(cross(np.mean(points[:, 0] - points[:, 1], axis=0), UP) @ line)
+    return line if np.mean(along * height + along**3) + forwards / np.sqrt(len(along)) > 0 else -line
 
 
-def _height(foot: Array, velocity: Array) -> Array:
-    """Height above the line along which the foot moves, so that an incline or a tilted sensor cancels."""
-    along = np.linalg.eigh(velocity.T @ velocity)[1][:, -1]
-    height: Array = foot[:, 1] - along[1] * (foot @ along)
-    return height
+def _standardised(values: Array) -> Array:
+    return np.asarray((values - values.mean(axis=0)) / (values.std(axis=0) + 1e-6))

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from gftmocap.gait import spectra
 from gftmocap.gait.asymmetry import asymmetric_part, posture_and_movement, weaker_side
 from gftmocap.gait.cycles import N_POINTS, Cycles
-from gftmocap.gait.measures import measure_table
+from gftmocap.gait.measures import is_shown, measure_table, shown
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import FEATURE_PARTS, N_HARMONICS
 from gftmocap.motion import Array, Event, event_table
@@ -24,6 +24,7 @@ from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
 
 if TYPE_CHECKING:
+    from gftmocap.preprocess import Recipe
     from gftmocap.spectral import Basis
 
 
@@ -39,9 +40,10 @@ class GaitAnalysis:
         name: The motion's name.
         summary: The trial's scalar measures; `measure_table` names them.
         basis: The graph's Fourier basis, or None without legs.
+        recipe: How the recording was prepared.
+        lacks: What it does not show, in the words of `Motion.lacks`. All that needs one of them is NaN.
         angle_waveforms: (valid cycles, 101, 2): hip and knee flexion of each cycle's own leg, in degrees.
-        ankle_speeds: (frames, 2): the left and the right ankle's speed over the ground, in m/s.
-        rate: Of those frames, in Hz.
+        rate: The recording's, in Hz.
         treadmill: Whether the ground moved.
         reason: Why there is no valid cycle, or "".
         notes: What the analysis had to decide.
@@ -50,15 +52,19 @@ class GaitAnalysis:
     name: str
     summary: pd.Series
     basis: Basis | None
+    recipe: Recipe
+    lacks: frozenset[str]
     angle_waveforms: Array
-    ankle_speeds: Array
     rate: float
     treadmill: bool
     reason: str
     notes: tuple[str, ...]
     _events: Mapping[Event, str]
     _columns: Mapping[str, ArrayLike]
-    _valid: Cycles
+    _speeds: Array
+    _sides: NDArray[np.int64]
+    _whole: Cycles  # the valid cycles that show every joint of the graph
+    _leg: float
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -77,43 +83,58 @@ class GaitAnalysis:
         table.insert(2, "value", self.summary.to_numpy())
         return table
 
+    def shows(self, column: str) -> bool:
+        """Whether the recording has all that a measure, or a column of these tables, needs."""
+        return is_shown(column, self.lacks)
+
     @property
     def n_cycles(self) -> int:
         """The number of valid cycles."""
-        return len(self._valid.side)
+        return len(self._sides)
 
     @property
     def side(self) -> str:
-        """The asymmetry's side: the one that moves less, or ""."""
-        return weaker_side(self.summary["amplitude_si_pct"])
+        """The asymmetry's side: the one that moves less by a margin that the cycles support, or ""."""
+        of_cycles = np.asarray(self._columns["amplitude_si_pct"])
+        return str(weaker_side(np.array(self.summary["amplitude_si_pct"]), of_cycles, pooled=True))
+
+    @property
+    def ankle_speeds(self) -> Array:
+        """(frames, 2): the left and the right ankle's speed over the ground, in m/s."""
+        return self._speeds if self.shows("ankle_speeds") else self._speeds * np.nan
+
+    @property
+    def relative_ankle_speeds(self) -> Array:
+        """`ankle_speeds` as shares of the highest, which every recording shows."""
+        return self._speeds / np.nanmax(self._speeds, initial=1e-12)
 
     @property
     def mode_waveforms(self) -> Array:
         """(valid cycles, 101, modes, 3): each mode's coefficients, from that cycle's own strike."""
-        return self._modes(self._valid.pose)
+        return self._on_axes(coefficient_m=self._modes(self._whole.pose))["coefficient_m"]
 
     @property
     def mean_mode_waveforms(self) -> Array:
         """(101, modes, 3): the mean cycle in ten harmonics. It starts at the left strike, for both feet."""
-        return spectra.waveform(self._mean_harmonics)
+        return self._on_axes(coefficient_m=spectra.waveform(self._mean_harmonics))["coefficient_m"]
 
     @property
     def mean_angle_waveforms(self) -> Array:
         """(2 sides, 101, 2): each leg's mean hip and knee flexion from its own strike, or NaN."""
-        legs = [self.angle_waveforms[self._valid.side == side] for side in range(2)]
+        legs = [self.angle_waveforms[self._sides == side] for side in range(2)]
         return np.array([leg.mean(axis=0) if len(leg) else np.full((N_POINTS, 2), np.nan) for leg in legs])
 
     @cached_property
     def waveforms(self) -> pd.DataFrame:
         """`mean_mode_waveforms` as a DataFrame(cycle_pct, mode, axis, coefficient_m)."""
         grid = {"cycle_pct": np.arange(N_POINTS), "mode": self._mode_numbers, "axis": AXES}
-        return self._tidy(grid, coefficient_m=self.mean_mode_waveforms)
+        return self._by_axis(grid, coefficient_m=self.mean_mode_waveforms)
 
     @cached_property
     def angles(self) -> pd.DataFrame:
         """`mean_angle_waveforms` as a DataFrame(side, cycle_pct, joint, flexion_deg)."""
         grid = {"side": SIDES, "cycle_pct": np.arange(N_POINTS), "joint": ANGLES}
-        return self._tidy(grid, flexion_deg=self.mean_angle_waveforms).dropna(ignore_index=True)
+        return _tidy(grid, flexion_deg=self.mean_angle_waveforms).dropna(ignore_index=True)
 
     @cached_property
     def spectrum(self) -> pd.DataFrame:
@@ -126,7 +147,7 @@ class GaitAnalysis:
         energy, uneven = (
             spectra.harmonic_energy(self._modes(part)) for part in (self._movement, self._asymmetric_part)
         )
-        weights = spectra.side_weights(self._valid.side)
+        weights = spectra.side_weights(self._whole.side)
         cells = {
             "energy_m2": np.tensordot(weights, energy, axes=1),
             "share": np.tensordot(self._share_weights, energy, axes=1),
@@ -134,13 +155,13 @@ class GaitAnalysis:
             "phase_deg": np.degrees(np.angle(self._mean_harmonics[1:])),
         }
         grid = {"mode": self._mode_numbers, "harmonic": np.arange(1, N_HARMONICS + 1), "axis": AXES}
-        return self._tidy(grid, **{key: values.swapaxes(0, 1) for key, values in cells.items()})
+        return self._by_axis(grid, **{key: values.swapaxes(0, 1) for key, values in cells.items()})
 
     @cached_property
     def asymmetry_by_joint(self) -> pd.DataFrame:
         """DataFrame(joint, axis, asymmetry), which sums to the trial's. Twins hold equal parts."""
         parts = np.tensordot(self._share_weights, np.mean(self._asymmetric_part**2, axis=1), axes=1)
-        return self._tidy({"joint": self._joints, "axis": AXES}, asymmetry=parts)
+        return self._by_axis({"joint": self._joints, "axis": AXES}, asymmetry=parts)
 
     @cached_property
     def asymmetry_split(self) -> pd.DataFrame:
@@ -150,7 +171,7 @@ class GaitAnalysis:
         rows = [
             (by, str(part), value)
             for by, table in tables.items()
-            for part, value in table.groupby(by, sort=False)["asymmetry"].sum().items()
+            for part, value in table.groupby(by, sort=False)["asymmetry"].sum(min_count=1).items()
         ]
         return pd.DataFrame(rows, columns=["by", "part", "asymmetry"])
 
@@ -162,15 +183,14 @@ class GaitAnalysis:
         lengths: its `mean`, and the RMS `cos` and `sin` parts of harmonics 1 and 2, timed from when the left
         leg is furthest ahead. The `level` is the logarithm of the RMS movement in all harmonics.
         """
-        origin = spectra.left_lead_phase(self._valid, self._joints)
-        values = spectra.feature_vector(
-            self.mode_waveforms / self.summary["leg_length_m"], self._valid.side, origin
-        )
+        origin = spectra.left_lead_phase(self._whole, self._leg)
+        values = spectra.feature_vector(self._modes(self._whole.pose) / self._leg, self._whole.side, origin)
         names = [
             f"mode{m}_{axis}_{part}"
             for m, axis, part in product(self._mode_numbers.tolist(), AXES, FEATURE_PARTS)
         ]
-        return pd.Series(values.ravel() if self.n_cycles else np.nan, names, dtype=float, name=self.name)
+        known = len(self._whole.side) and self.shows("features")
+        return pd.Series(values.ravel() if known else np.nan, names, dtype=float, name=self.name)
 
     @property
     def _joints(self) -> tuple[str, ...]:
@@ -185,13 +205,13 @@ class GaitAnalysis:
 
     @cached_property
     def _mean_harmonics(self) -> NDArray[np.complex128]:
-        origin = spectra.left_strike_phase(self._valid)
-        mean = spectra.mean_harmonics(self.mode_waveforms, self._valid.side, origin)
-        return mean if self.n_cycles else np.full_like(mean, np.nan)
+        origin = spectra.left_strike_phase(self._whole)
+        mean = spectra.mean_harmonics(self._modes(self._whole.pose), self._whole.side, origin)
+        return mean if len(self._whole.side) else np.full_like(mean, np.nan)
 
     @cached_property
     def _movement(self) -> Array:
-        return posture_and_movement(self._valid.pose)[1]
+        return posture_and_movement(self._whole.pose)[1]
 
     @property
     def _asymmetric_part(self) -> Array:
@@ -201,23 +221,33 @@ class GaitAnalysis:
     def _share_weights(self) -> Array:
         """Weights that turn cycles' energies into the mean of their shares."""
         energy: Array = np.sum(self._movement**2, axis=(2, 3)).mean(axis=1)
-        return spectra.side_weights(self._valid.side) / energy
+        return spectra.side_weights(self._whole.side) / energy
 
-    def _tidy(self, grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:
-        """Arrays over a grid as a long table, which has no rows without a valid cycle."""
-        labels = np.meshgrid(*map(np.asarray, grid.values()), indexing="ij")
-        columns = dict(zip(grid, labels, strict=True)) | values
-        table = pd.DataFrame({key: array.ravel() for key, array in columns.items()})
-        return table if self.n_cycles else table.head(0)
+    def _on_axes(self, **values: Array) -> dict[str, Array]:
+        """Arrays (…, 3 axes), with NaN for what the recording does not show."""
+        axes = [1.0 if self.shows(axis) else np.nan for axis in AXES]
+        return shown({key: array * axes for key, array in values.items()}, self.lacks)
+
+    def _by_axis(self, grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:
+        """A long table of the graph's results, which has no rows without a cycle."""
+        table = _tidy(grid, **self._on_axes(**values))
+        return table if len(self._whole.side) else table.head(0)
 
     def __repr__(self) -> str:
-        found = self.reason or (
-            f"{self.n_cycles} valid of {len(self.cycles)} cycles, {self.summary['speed_m_s']:.2f} m/s, "
-            f"asymmetry {self.summary['asymmetry']:.3f}"
-        )
+        known = self.summary[["speed_m_s", "asymmetry"]].dropna()
+        forms = {"speed_m_s": ", {:.2f} m/s", "asymmetry": ", asymmetry {:.3f}"}
+        figures = "".join(forms[str(key)].format(value) for key, value in known.items())
+        found = self.reason or f"{self.n_cycles} valid of {len(self.cycles)} cycles{figures}"
         return f"<GaitAnalysis {self.name!r}: {found}>"
 
     def _repr_html_(self) -> str:
-        shown = self.measures[["name", "value", "unit"]].dropna()
-        table = shown.to_html(index=False, float_format="{:.4g}".format)
+        known = self.measures[["name", "value", "unit"]].dropna()
+        table = known.to_html(index=False, float_format="{:.4g}".format)
         return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
+
+
+def _tidy(grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:
+    """Arrays over a grid as a long table."""
+    labels = np.meshgrid(*map(np.asarray, grid.values()), indexing="ij")
+    columns = dict(zip(grid, labels, strict=True)) | values
+    return pd.DataFrame({key: array.ravel() for key, array in columns.items()})

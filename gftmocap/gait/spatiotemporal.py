@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from gftmocap.gait.cycles import Cycles
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import UP, cross, dot, length, unit
 
 GRAVITY = 9.80665
 ANGLES = ("hip", "knee")
@@ -21,18 +20,16 @@ def spatiotemporal(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
     """
     stride_time, step_time = cycles.end - cycles.start, cycles.end - cycles.other_strike
     stance = cycles.off - cycles.start
-    # In walking the other foot lifts before it lands, and so stands at both ends of the cycle.
-    walking = cycles.other_off < cycles.other_strike
-    other_stance = cycles.other_off - cycles.other_strike + walking * stride_time
-    early = walking * (np.minimum(cycles.other_off, cycles.off) - cycles.start)
-    late = np.minimum(cycles.off, np.where(walking, cycles.end, cycles.other_off)) - cycles.other_strike
-    double = early + np.maximum(late, 0)
+    # At each change of feet, both stand or neither does.
+    overlaps = np.array(
+        [np.minimum(cycles.other_off, cycles.off) - cycles.start, cycles.off - cycles.other_strike]
+    )
+    double, flight = np.maximum(overlaps, 0).sum(axis=0), np.maximum(-overlaps, 0).sum(axis=0)
 
-    other, stride = cycles.prints[:, 1, ::2], cycles.prints[:, 2, ::2]
-    stride_length = np.linalg.norm(stride, axis=1)
-    line = stride / np.where(stride_length > 0, stride_length, np.nan)[:, None]
-    step_length = stride_length - np.sum(other * line, axis=1)
-    leftwards = (other[:, 0] * line[:, 1] - other[:, 1] * line[:, 0]) * np.sign(line[:, 1])
+    other, stride = cycles.prints[:, 1], cycles.prints[:, 2]
+    stride_length, line = length(stride), unit(stride)
+    step_length = stride_length - dot(other, line)
+    leftwards = dot(other, unit(cross(UP, line))) * np.sign(line[:, 2])
     step_width = leftwards * (2 * cycles.side - 1)
     speed, cadence = stride_length / stride_time, 120 / stride_time
     return {
@@ -48,7 +45,7 @@ def spatiotemporal(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
         "stance_pct": 100 * stance / stride_time,
         "swing_pct": 100 - 100 * stance / stride_time,
         "double_support_pct": 100 * double / stride_time,
-        "flight_pct": np.round(100 * (1 - (stance + other_stance - double) / stride_time), 9) + 0.0,
+        "flight_pct": 100 * flight / stride_time,
         "speed_scaled": speed / np.sqrt(GRAVITY * leg_length_m),
         "cadence_scaled": cadence / 60 * np.sqrt(leg_length_m / GRAVITY),
         "stride_length_scaled": stride_length / leg_length_m,
@@ -57,12 +54,14 @@ def spatiotemporal(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
     }
 
 
-def sagittal_angles(cycles: Cycles, joints: Sequence[str]) -> Array:
+def sagittal_angles(cycles: Cycles) -> Array:
     """Hip and knee flexion of each cycle's own leg in degrees, (cycles, 101, 2).
 
     Joint centres do not give the pelvis's tilt, so the hip's angle is the thigh's, from the vertical.
     """
-    legs = np.array([[joints.index(f"{side}_{part}") for part in ("hip", "knee", "ankle")] for side in SIDES])
+    legs = np.array(
+        [[cycles.joints.index(f"{side}_{part}") for part in ("hip", "knee", "ankle")] for side in SIDES]
+    )
     leg = np.take_along_axis(cycles.pose, legs[cycles.side][:, None, :, None], axis=2)
     segments = np.diff(leg, axis=2)
     thigh, shank = np.moveaxis(np.degrees(np.arctan2(segments[..., 2], -segments[..., 1])), -1, 0)

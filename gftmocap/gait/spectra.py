@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +14,7 @@ FEATURE_PARTS = ("mean", "cos1", "cos2", "sin1", "sin2", "level")
 
 _FEATURE_HARMONICS = 2
 _LEVEL_FLOOR = 0.001  # leg lengths: below any system's noise, and it keeps a still mode's logarithm finite
-_MIN_SWING_M = 0.004
+_MIN_SWING = 0.005  # leg lengths
 
 
 def harmonics(values: Array) -> NDArray[np.complex128]:
@@ -49,13 +47,13 @@ def left_strike_phase(cycles: Cycles) -> Array:
     return cycles.side * (cycles.other_strike - cycles.start) / (cycles.end - cycles.start)
 
 
-def left_lead_phase(cycles: Cycles, joints: Sequence[str]) -> Array:
+def left_lead_phase(cycles: Cycles, leg_length_m: float) -> Array:
     """Where in each cycle the left leg is furthest ahead of the right; without legs, the left strike.
 
     It comes from the first harmonic of the whole cycle, so it is steadier than any event.
     """
-    swing = _swing(cycles.pose, joints, "left_leg", "right_leg")
-    return np.where(np.abs(swing) > _MIN_SWING_M, -np.angle(swing) / (2 * np.pi), left_strike_phase(cycles))
+    swing = _swing(cycles, "left_leg", "right_leg") / leg_length_m
+    return np.where(np.abs(swing) > _MIN_SWING, -np.angle(swing) / (2 * np.pi), left_strike_phase(cycles))
 
 
 def mean_harmonics(values: Array, side: NDArray[np.int64], origin: Array) -> NDArray[np.complex128]:
@@ -80,20 +78,22 @@ def waveform(amplitudes: NDArray[np.complex128]) -> Array:
     return np.tensordot(waves, amplitudes, axes=1).real
 
 
-def arm_leg_phase_deg(pose: Array, joints: Sequence[str]) -> Array:
+def arm_leg_phase_deg(cycles: Cycles, leg_length_m: float) -> Array:
     """How far the arms' swing is ahead of the opposite legs', in the first harmonic; NaN without a swing.
 
     The swings are "arms against each other" and "legs against each other" along the forward axis, taken
     from the joints so that they are the same on any graph.
     """
-    arms, legs = _swing(pose, joints, "right_arm", "left_arm"), _swing(pose, joints, "left_leg", "right_leg")
-    swinging = np.minimum(np.abs(arms), np.abs(legs)) > _MIN_SWING_M
+    arms, legs = _swing(cycles, "right_arm", "left_arm"), _swing(cycles, "left_leg", "right_leg")
+    swinging = np.minimum(np.abs(arms), np.abs(legs)) > _MIN_SWING * leg_length_m
     return np.where(swinging, np.degrees(np.angle(arms * legs.conj())), np.nan)
 
 
-def _swing(pose: Array, joints: Sequence[str], limb: str, against: str) -> NDArray[np.complex128]:
+def _swing(cycles: Cycles, limb: str, against: str) -> NDArray[np.complex128]:
     """The first harmonic of how far one limb is ahead of another, in each cycle."""
-    return harmonics(pose[:, :-1, :, 2] @ (1.0 * limb_mask(joints, limb) - limb_mask(joints, against)))[:, 1]
+    ahead = cycles.pose[:, :-1, :, 2]
+    one, other = (ahead[..., limb_mask(cycles.joints, name)].sum(axis=2) for name in (limb, against))
+    return harmonics(one - other)[:, 1]
 
 
 def waveform_variability_pct(cycles: Cycles) -> float:

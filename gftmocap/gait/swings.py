@@ -1,155 +1,157 @@
-"""Finding the swings: the stretches in which one foot moves over the ground and past the other."""
+"""Finding the swings: the stretches in which one foot moves over the ground and past the other.
+
+How far the left foot has gained on the right is a zigzag, and each of its strokes is a swing. Being a
+distance and not a speed, it is the same at any pace, and little moved by a tracker's jitter.
+"""
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gftmocap.gait.ground import level_length, slide
 from gftmocap.motion import Array, runs
+from gftmocap.vectors import dot, length, unit
 
-_MIN_PEAK_M_S = 0.25
-_MIN_REACH_M = 0.05
-_MIN_STRIDE_M = 0.1
-_CORE, _SKIRT = 0.4, 0.2  # of a swing's top speed: where its fast part ends, and where all of it does
-_MAX_DRIFT = 0.75  # of a foot's way, covered by the other meanwhile; in a jump it is all
-_NEAR_S = 1.2
-_MAX_STEP_S = 2.5
-_MAX_HITCH_S = 0.6
+MIN_STRIDE = 0.1  # leg lengths
+_TWITCH = 0.25  # of the strokes around it: a smaller one is the twitch of a standing foot
+_ALIKE = 0.5  # the least cosine, and ratio of lengths, of two swings that are in step
+_BOUT_STEPS = 4.0  # swings that are further apart belong to different bouts
 
 
 class Swing(NamedTuple):
     """One foot's swing.
 
     Attributes:
+        start, stop: The frames in which it gains on the other foot.
         peak: The frame of its top `speed`.
-        start, stop: The frames of its fast part.
-        origin, goal: Where on the ground it begins and ends.
+        way: From where on the ground it begins to where it ends.
+        drift: How far the other foot goes meanwhile. In a jump or between kicks it is as far.
         cut: Whether a gap or an end of the recording hides some of it.
     """
 
-    peak: int
     side: int
     start: int
     stop: int
+    peak: int
     speed: float
-    origin: Array
-    goal: Array
+    way: Array
+    drift: float
     cut: bool
 
-    @property
-    def reach(self) -> float:
-        """The distance that it covers."""
-        return float(level_length(self.goal - self.origin))
+
+def step_frames(velocity: Array) -> float:
+    """The frames that a step takes: the lag at which the feet (frames, 2, 3) best undo their passing."""
+    passing = np.nan_to_num(velocity[:, 0] - velocity[:, 1])
+    passing = unit(passing) * np.sqrt(length(passing))[:, None]  # or one glitch would outweigh many steps
+    size = 2 ** int(np.ceil(np.log2(2 * len(passing))))
+    power = np.sum(np.abs(np.fft.rfft(passing, size, axis=0)) ** 2, axis=1)
+    likeness = np.fft.irfft(power)[: len(passing)]
+    first, last = (runs(likeness[1:-1] < likeness[1:-1].min() / 2) or [(0, 1)])[0]  # not three steps, or five
+    lag = 1 + first + int(np.argmin(likeness[1 + first : 1 + last]))
+    before, least, after = likeness[lag - 1 : lag + 2]
+    dips = min(before, after) > least
+    return lag + float((before - after) / (2 * (before - 2 * least + after)) if dips else 0)
 
 
-def find_swings(velocity: Array, rate: float) -> list[Swing]:
-    """The swings of gait, in time order, from both feet's smooth velocity over the ground (frames, 2, 3).
+def around(values: Array, step: float) -> Array:
+    """The mean of (frames, n) over the stride around each frame, without its gaps."""
+    from scipy.ndimage import gaussian_filter1d
 
-    A cut swing is given the top speed of that foot's other swings, if that is more than was seen of its own.
+    seen = ~np.isnan(values[:, :1])
+    sums = gaussian_filter1d(np.hstack([np.where(seen, values, 0), seen]), step, axis=0, mode="constant")
+    return np.asarray(sums[:, :-1] / np.maximum(sums[:, -1:], 1e-12))
+
+
+def body_velocity(velocity: Array, step: float) -> Array:
+    """The velocity that the feet (frames, 2, 3) have in common over a stride."""
+    left, right = velocity.swapaxes(0, 1)
+    return around((np.where(np.isnan(left), right, left) + np.where(np.isnan(right), left, right)) / 2, step)
+
+
+def find_swings(velocity: Array, ground: Array, body: Array, step: float, leg: float) -> list[Swing]:
+    """The swings of gait, in time order, from the smooth velocity of the feet and of the ground under each.
+
+    Those are (frames, 2, 3), in lengths a frame, and `body` is the `body_velocity` over that ground. A cut
+    swing is given the top speed of that foot's nearest whole swing, if that is more than its own.
     """
-    found = [swing for side in range(2) for swing in _bursts(velocity, side, rate)]
-    swings = _joined(_outstanding(sorted(found, key=lambda swing: swing.peak), rate), rate)
-    return [swing for bout in _bouts(swings, rate) if _is_gait(bout) for swing in bout]
+    pace = np.nan_to_num(dot(velocity - ground, unit(body)[:, None]))
+    velocity = velocity - ground.mean(axis=1, keepdims=True)  # on a split belt, feet go equally far over that
+    advance = dot(velocity, unit(body)[:, None])
+    hidden = np.isnan(advance)
+    advance = np.where(hidden, length(body)[:, None], advance)
+    gain = advance[:, 0] - advance[:, 1]
+    least = np.maximum(MIN_STRIDE * leg, _TWITCH * step * around(np.abs(gain)[:, None], step)[:, 0])
+    lead = np.concatenate([[0], np.cumsum(gain)])
+    swings = []
+    for start, stop in pairwise(corners := _corners(lead, np.append(least, least[-1]))):
+        side = int(lead[stop] < lead[start])
+        peak = start + int(np.argmax(pace[start:stop, side]))
+        ways = np.nansum(velocity[start:stop], axis=0) * [1, 0, 1]
+        cut = bool(start == 0 or stop == len(gain) or hidden[start - 1 : stop + 1, side].any())
+        cut |= bool(abs(lead[stop] - lead[start]) < least[peak] and {start, stop} & {corners[0], corners[-1]})
+        swings.append(
+            Swing(side, start, stop, peak, pace[peak, side], ways[side], float(length(ways[1 - side])), cut)
+        )
+    swings = [swing for swing in (_completed(swing, swings) for swing in swings) if swing]
+    return [swing for bout in _bouts(swings, step) if _is_gait(bout, leg) for swing in bout]
 
 
-def _bursts(velocity: Array, side: int, rate: float) -> list[Swing]:
-    from scipy.signal import find_peaks
-
-    bursts = []
-    speeds = level_length(velocity[:, side])
-    least = slide(speeds)
-    steps = np.nan_to_num(velocity[:, [side, 1 - side]]) * [1, 0, 1] / rate
-    own, other = np.concatenate([np.zeros((1, 2, 3)), np.cumsum(steps, axis=0)]).swapaxes(0, 1)
-    for first, last in runs(~np.isnan(speeds)):
-        speed = np.concatenate([[0], np.maximum(speeds[first:last] - least, 0), [0]])
-        peaks, shape = find_peaks(speed, height=_MIN_PEAK_M_S, prominence=0, wlen=max(3, round(4 * rate)))
-        clear = shape["prominences"] >= (1 - _CORE) * speed[peaks]
-        for left, peak, right in np.column_stack([shape["left_bases"], peaks, shape["right_bases"]])[clear]:
-            (start, stop), (begin, end) = (
-                first + _above(speed, left, peak, right, s) for s in (_CORE, _SKIRT)
-            )
-            way, cut = own[stop] - own[start], bool(start == first or stop == last)
-            # A runner's feet both move at the ends of a swing, which may be all that is seen of a cut one.
-            passes = (other[stop] - other[start]) @ way <= (2 if cut else _MAX_DRIFT) * (way @ way)
-            if passes and (cut or way @ way >= _MIN_REACH_M**2):
-                bursts.append(
-                    Swing(first + peak - 1, side, start, stop, least + speed[peak], own[begin], own[end], cut)
-                )
-    return bursts
-
-
-def _above(speed: Array, left: int, peak: int, right: int, share: float) -> NDArray[np.int64]:
-    """The stretch around a peak that is above a share of it, as a slice of `speed` without its first item."""
-    slow = left + np.flatnonzero(speed[left : right + 1] <= share * speed[peak])
-    return np.array([slow[slow < peak].max(initial=left), slow[slow > peak].min(initial=right) - 1])
-
-
-def _outstanding(swings: list[Swing], rate: float) -> list[Swing]:
-    """Drop the twitches of a standing foot, which are small beside the swings around them."""
-    peaks, reaches = np.array([swing.peak for swing in swings]), [swing.reach for swing in swings]
-    windows = np.searchsorted(peaks, np.add.outer(peaks, [-_NEAR_S * rate, _NEAR_S * rate]))
-    kept = []
-    for swing, reach, (start, stop) in zip(swings, reaches, windows, strict=True):
-        if swing.cut:
-            whole = [other for other in swings[max(start - 1, 0) : stop + 1] if not other.cut]
-            alike = [other for other in whole if other.side == swing.side] or whole
-            speed = max((other.speed for other in alike), default=0.0)
-            if swing.speed >= 0.15 * speed:
-                kept.append(swing._replace(speed=max(speed, swing.speed)))
-        elif reach >= 0.25 * max(reaches[start:stop]):
-            kept.append(swing)
+def _corners(lead: Array, least: Array) -> list[int]:
+    """The ends of a zigzag, and where it turns back by at least `least`."""
+    rising = np.diff(lead) > 0
+    corners = [0, *(1 + np.flatnonzero(rising[1:] != rising[:-1])).tolist(), len(lead) - 1]
+    heights, limits = lead.tolist(), least.tolist()
+    kept: list[int] = []
+    for corner in corners:
+        kept.append(corner)
+        # A small stroke between two larger ones goes, which joins them.
+        while len(kept) > 3:
+            before, small, after = (abs(heights[a] - heights[b]) for a, b in pairwise(kept[-4:]))
+            if small > min(before, after, (limits[kept[-3]] + limits[kept[-2]]) / 2):
+                break
+            del kept[-3:-1]
+    for _ in range(2):  # at each end, all small strokes but the innermost are idling
+        while len(kept) > 3 and abs(heights[kept[-2]] - heights[kept[-3]]) < limits[kept[-2]]:
+            kept.pop()
+        kept.reverse()
     return kept
 
 
-def _joined(swings: list[Swing], rate: float) -> list[Swing]:
-    """Make one swing of two by the same foot with only a hitch between them, as when it drags."""
-    joined: list[Swing] = []
-    for swing in swings:
-        last = joined[-1] if joined else None
-        if last and last.side == swing.side and swing.start - last.stop <= _MAX_HITCH_S * rate:
-            joined[-1] = max(last, swing, key=lambda part: part.speed)._replace(
-                start=last.start,
-                stop=swing.stop,
-                origin=last.origin,
-                goal=swing.goal,
-                cut=last.cut or swing.cut,
-            )
-        else:
-            joined.append(swing)
-    return joined
+def _completed(swing: Swing, swings: list[Swing]) -> Swing | None:
+    """A swing with its likely top speed, or None for a cut one that is only a twitch."""
+    if not swing.speed > 0:
+        return None
+    if not swing.cut:
+        return swing
+    whole = (other for other in swings if not other.cut)
+    like = min(whole, key=lambda o: (o.side != swing.side, abs(o.peak - swing.peak)), default=swing)
+    return swing._replace(speed=max(like.speed, swing.speed)) if swing.speed > _TWITCH * like.speed else None
 
 
-def _bouts(swings: list[Swing], rate: float) -> list[list[Swing]]:
+def _bouts(swings: list[Swing], step: float) -> list[list[Swing]]:
     bouts: list[list[Swing]] = []
     for swing in swings:
-        if not bouts or swing.peak - bouts[-1][-1].peak > _MAX_STEP_S * rate:
+        if not bouts or swing.peak - bouts[-1][-1].peak > _BOUT_STEPS * step:
             bouts.append([])
         bouts[-1].append(swing)
     return bouts
 
 
-def _is_gait(bout: list[Swing]) -> bool:
-    """Whether three swings in a row are in step, or both of two: a recording cropped to one cycle."""
-    if len(bout) == 2:
-        return _in_step(*bout)
-    return any(
-        _in_step(a, b)
-        and _in_step(b, c)
-        and 0.15 * (c.peak - a.peak) < b.peak - a.peak < 0.85 * (c.peak - a.peak)
-        for a, b, c in zip(bout, bout[1:], bout[2:], strict=False)
-    )
+def _is_gait(bout: list[Swing], leg: float) -> bool:
+    """Whether three swings in a row are in step, or two in a recording that is cropped to one cycle."""
+    in_step = [_in_step(a, b, leg) for a, b in pairwise(bout)]
+    return in_step == [True] or any(map(all, pairwise(in_step)))
 
 
-def _in_step(a: Swing, b: Swing) -> bool:
-    """Whether two swings are by different feet, one after the other, and go about as far the same way."""
-    longest = max(a.reach, b.reach)
+def _in_step(a: Swing, b: Swing, leg: float) -> bool:
+    """Whether two swings are by different feet, and go about as far the same way."""
+    reaches = float(length(a.way)), float(length(b.way))
     return bool(
         a.side != b.side
-        and (a.stop <= b.peak or a.peak < b.start)
-        and longest >= _MIN_STRIDE_M
-        and all(swing.cut or swing.reach >= 0.5 * longest for swing in (a, b))
-        and (a.goal - a.origin) @ (b.goal - b.origin) > 0.5 * a.reach * b.reach
+        and max(reaches) >= MIN_STRIDE * leg
+        and all(s.cut or reach >= _ALIKE * max(reaches) for s, reach in zip((a, b), reaches, strict=True))
+        and a.drift + b.drift < _ALIKE * sum(reaches)
+        and a.way @ b.way > _ALIKE * reaches[0] * reaches[1]
     )

@@ -34,9 +34,11 @@ def plot_gait_events(analysis: GaitAnalysis) -> Figure:
     figure = new_figure((7.5, 3.4))
     events, times = analysis.events, np.arange(len(analysis.ankle_speeds)) / analysis.rate
     reasons = list(dict.fromkeys(analysis.cycles["reason"][~analysis.cycles["valid"]]))
-    height = 0.16 * np.nanmax(analysis.ankle_speeds, initial=1)
+    known = analysis.shows("ankle_speeds")
+    speeds = analysis.ankle_speeds if known else analysis.relative_ankle_speeds
+    height = 0.16 * np.nanmax(speeds, initial=1)
     panels = figure.subplots(2, sharex=True, sharey=True)
-    for ax, side, speed in zip(panels, SIDES, analysis.ankle_speeds.T, strict=True):
+    for ax, side, speed in zip(panels, SIDES, speeds.T, strict=True):
         for kind, marker, fill in (("strike", "v", "black"), ("off", "^", "white")):
             at = events["time"][(events["side"] == side) & (events["kind"] == kind)].to_numpy()
             level = np.nan_to_num(np.interp(at, times, speed)) if len(at) else at
@@ -50,7 +52,7 @@ def plot_gait_events(analysis: GaitAnalysis) -> Figure:
             if reason:
                 number = str(reasons.index(reason) + 1)
                 ax.text(start + length / 2, -0.95 * height, number, ha="center", va="center", size=8)
-        ax.set_ylabel(f"{side} ankle (m/s)")
+        ax.set_ylabel(f"{side} ankle ({'m/s' if known else 'of top speed'})")
     panels[1].set_xlabel("time (s)")
     flags = [Patch(color=_FLAGGED, label=f"{number}: {reason}") for number, reason in enumerate(reasons, 1)]
     handles = [*panels[0].get_legend_handles_labels()[0], Patch(color=_VALID, label="valid cycle"), *flags]
@@ -80,7 +82,7 @@ def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
 @styled
 def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
     """The mean waveforms, about their means, of the modes that hold most of the movement."""
-    basis = _basis(analysis)
+    basis = _basis(analysis, "share", "coefficient_m")
     shares = analysis.spectrum.groupby("mode")["share"].sum()
     modes = sorted(shares.nlargest(n_modes).index)
     waves = analysis.mean_mode_waveforms - analysis.mean_mode_waveforms[:-1].mean(axis=0)
@@ -103,7 +105,7 @@ def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
 @styled
 def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
     """The mode × harmonic spectrum on each axis. A dot marks the cells that symmetric gait leaves empty."""
-    basis = _basis(analysis)
+    basis = _basis(analysis, "share")
     count = len(basis.joints)
     share, uneven = analysis.spectrum[["share", "asymmetry"]].to_numpy().T.reshape(2, count, N_HARMONICS, 3)
     figure = new_figure((7.5, 1.3 + 0.2 * count))
@@ -126,7 +128,7 @@ def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
 @styled
 def plot_gait_asymmetry(analysis: GaitAnalysis) -> Figure:
     """The trial's asymmetry by mode, harmonic, axis and joint. Each panel's bars add up to it."""
-    _basis(analysis)
+    _basis(analysis, "asymmetry")
     split = analysis.asymmetry_split
     split = split.assign(part=split["part"].str.replace(r"^(left|right)_(.*)", r"\2s", regex=True))
     figure = new_figure((7.5, 3.2))
@@ -142,7 +144,9 @@ def plot_gait_asymmetry(analysis: GaitAnalysis) -> Figure:
     return figure
 
 
-def _basis(analysis: GaitAnalysis) -> Basis:
+def _basis(analysis: GaitAnalysis, *columns: str) -> Basis:
     if analysis.basis is None or analysis.reason:
         raise MotionError(f"{analysis.name}: nothing to draw: {analysis.reason}.")
+    if not all(map(analysis.shows, columns)):
+        raise MotionError(f"{analysis.name}: nothing to draw: it lacks {', '.join(sorted(analysis.lacks))}.")
     return analysis.basis

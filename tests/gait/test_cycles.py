@@ -30,12 +30,22 @@ def chained(*motions):
     return motions[0].replace(positions=np.concatenate(parts), events=())
 
 
-@pytest.mark.parametrize("joint", ["left_knee", "right_wrist", "pelvis"])
-def test_just_the_cycles_that_hold_a_long_gap_are_flagged(joint):
-    cycles = analyse_gait(hidden(walk(), [joint], slice(255, 290))).cycles
-    holds = (cycles["start_s"] < 2.9) & (cycles["end_s"] > 2.55)
+def test_just_the_cycles_that_hold_a_gap_beyond_repair_are_flagged():
+    cycles = analyse_gait(hidden(walk(), walk().joints, slice(255, 355))).cycles
+    holds = (cycles["start_s"] < 3.55) & (cycles["end_s"] > 2.55)
     assert list(cycles["reason"]) == list(np.where(holds, "gap", ""))
     assert list(cycles["asymmetry"].isna()) == list(holds)
+
+
+@pytest.mark.parametrize("joint", ["left_knee", "right_elbow", "pelvis"])
+def test_just_the_cycles_that_rest_mostly_on_filled_data_are_flagged(joint):
+    analysis = analyse_gait(hidden(walk(duration_s=12), [joint], slice(255, 335)))
+    cycles = analysis.cycles
+    filled_s = np.minimum(cycles["end_s"], 3.35) - np.maximum(cycles["start_s"], 2.55)
+    assert list(cycles["reason"]) == list(np.where(filled_s > 0.55, "mostly filled", ""))
+    assert analysis.summary["repaired_pct"] == pytest.approx(100 * 80 / 1201 / 19)
+    assert "0.35% of the positions were repaired" in analysis.notes[0]
+    assert analysis.recipe.repair
 
 
 def test_short_gaps_and_spikes_are_repaired():

@@ -74,15 +74,15 @@ def test_place_heading_and_mirror_change_nothing(seed):
     assert (seen["side"] != events["side"]).all()
 
 
-def test_a_hidden_ankle_is_stood_in_for_and_a_hidden_foot_is_not():
+def test_a_hidden_ankle_is_stood_in_for_and_a_hidden_leg_is_not():
     motion = walk()
     positions = motion.positions.copy()
     positions[100:220, motion.indices(["left_ankle"])] = np.nan
     assert errors(gm.detect_events(motion.replace(positions=positions)), motion).max() < 0.05
-    positions[100:220, motion.indices(["left_heel", "left_toe"])] = np.nan
-    left = gm.detect_events(motion.replace(positions=positions)).query("side == 'left'")
-    assert not left["time"].between(1.0, 2.2).any()
-    assert left["time"].between(2.3, 6).sum() == 7
+    positions[:220, motion.indices(["left_knee", "left_ankle", "left_heel", "left_toe"])] = np.nan
+    events = gm.detect_events(motion.replace(positions=positions))
+    left, right = (events["time"][events["side"] == side] for side in ("left", "right"))
+    assert (left.lt(2.2).sum(), left.gt(2.3).sum(), right.lt(2.2).sum()) == (0, 7, 4)
 
 
 def standing(seconds=4.0):
