@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gftmocap.io.vectors import length
 from gftmocap.motion import Motion, runs
 from gftmocap.skeleton import STANDARD_JOINTS, bones
+from gftmocap.vectors import length
 
 _RIGID_ENDS = ("elbow", "wrist", "knee", "ankle")
 

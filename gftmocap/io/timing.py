@@ -6,8 +6,8 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.limits import MAX_RATE_HZ, check_size
-from gftmocap.io.vectors import quantile
 from gftmocap.motion import Array
+from gftmocap.vectors import quantile
 
 MAX_FRAMES_PER_ROW = 100
 """Time stamps that spread the rows more thinly than this are damaged."""

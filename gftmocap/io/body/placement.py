@@ -10,8 +10,8 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.io.body.posture import Body, is_mirrored, limbs, up_axis
 from gftmocap.io.capture import Capture
-from gftmocap.io.vectors import distance, quantile
 from gftmocap.motion import Array
+from gftmocap.vectors import distance, quantile
 
 _UNITS = {
     "m": (1.0, "metre metres meter meters"),

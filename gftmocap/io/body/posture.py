@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from gftmocap.io.vectors import cross, dot, quantile, unit
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import cross, dot, quantile, unit
 
 Body = Mapping[str, Array]
 

@@ -11,9 +11,9 @@ import numpy as np
 from gftmocap.io.markers.disputes import undisputed
 from gftmocap.io.markers.labels import tables
 from gftmocap.io.markers.landmarks import ENOUGH, Landmarks, Point, best_seen, derived, midpoint
-from gftmocap.io.vectors import across, cross, distance, length, quantile, unit
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import across, cross, distance, length, quantile, unit
 from gftmocap.wording import listed
 
 Recipe: TypeAlias = str | list[str]

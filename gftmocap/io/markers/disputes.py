@@ -8,8 +8,8 @@ from itertools import pairwise, product
 import numpy as np
 
 from gftmocap.io.markers.landmarks import LIMB_JOINTS, Landmarks, Point
-from gftmocap.io.vectors import distance, length, quantile
 from gftmocap.skeleton import SIDES
+from gftmocap.vectors import distance, length, quantile
 
 LONGEST_SEGMENT_M = 0.7
 _WIDEST_JOINT_M = 0.2
