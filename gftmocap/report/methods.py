@@ -6,7 +6,6 @@ import math
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from gftmocap.preprocess.gaps import MAX_GAP_S
 from gftmocap.spectral.signals import signal_recipe
 from gftmocap.study.measures import WAVEFORM_SHARE
 from gftmocap.wording import listed
@@ -58,8 +57,13 @@ def _gait(study: Study) -> list[str]:
     flagged = study.cycles.loc[~study.cycles["valid"], "reason"]
     reasons = ", ".join(f"{reason} {n}" for reason, n in flagged.value_counts().items())
     excluded = f"{len(flagged)} were excluded ({reasons}); the others" if reasons else "all"
+    steps, repaired = study.gait_recipe.describe(), study.trials["repaired_pct"].dropna()
     sentences = [
-        f"For the gait measures, spikes were removed and gaps of up to {MAX_GAP_S:g} s were interpolated.",
+        f"For the gait measures, {steps[0].lower()}{steps[1:]}",
+        f"That repaired {repaired.mean():.2g}% of a recording's positions on average, and at most "
+        f"{repaired.max():.2g}%."
+        if repaired.any()
+        else "Nothing needed repair.",
         f"Foot strikes and offs were {' or '.join(way for key, way in ways.items() if key in sources)}.",
         f"Of {len(study.cycles)} gait cycles of either foot, {excluded} were resampled to 101 points in the "
         "frame of walking.",

@@ -28,7 +28,7 @@ from gftmocap.study.inference import run_tests, strongest_waveforms
 from gftmocap.study.measures import mode_shares
 from gftmocap.study.result import Study
 from gftmocap.study.trials import Trial, measure_trial, stacked, waveform_names
-from gftmocap.wording import listed
+from gftmocap.wording import listed, number_of
 
 _logger = logging.getLogger(__name__)
 _KEYS = ["subject", "group"]
@@ -78,6 +78,11 @@ def run_study(
     facts = pd.DataFrame([trial.facts for trial in measured])
     facts["counted"] = counted = _counted(table, facts["reason"] == "")
     notes += trial_notes(measured, table["path"])
+    if (repaired := values["repaired_pct"].fillna(0)).any():
+        notes.append(
+            f"Positions were repaired in {number_of(int((repaired > 0).sum()), 'recording')}, up to "
+            f"{repaired.max():.2g}% of them. trials.csv gives each one's repaired_pct."
+        )
     results = pd.concat([facts, values], axis=1)
 
     def per_subject(rows: Array | list[Array]) -> pd.DataFrame:
@@ -128,6 +133,7 @@ def run_study(
         notes=tuple(notes),
         cohort_caveats=(*cohort.caveats, *identity_notes),
         test_notes=(_NO_SUBJECTS,) if len(groups) > 1 and not cohort.subjects_known else test_notes,
+        gait_recipe=measured[0].recipe,
         settings={
             "by": by,
             "reference": reference,

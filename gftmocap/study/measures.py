@@ -49,4 +49,4 @@ def study_measures(basis: Basis) -> pd.DataFrame:
         else:
             rows.append((waveform, waveform.removesuffix("_deg").replace("_", " "), "°", "waveform"))
     own = pd.DataFrame(rows, columns=["measure", "name", "unit", "family"])
-    return pd.concat([measure_table(), own], ignore_index=True)
+    return pd.concat([measure_table(), own], ignore_index=True).fillna({"needs": ""})

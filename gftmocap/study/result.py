@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from gftmocap.preprocess import Recipe
 from gftmocap.spectral import Basis
 from gftmocap.study.caveats import caveats, several_labels, speed_caveats
 from gftmocap.study.designs import ALPHA
@@ -45,6 +46,7 @@ class Study:
         notes: What the study decided about the data.
         cohort_caveats: What it decided about subjects and joints, which `caveats` starts with.
         test_notes: What was not tested, and why.
+        gait_recipe: How recordings were prepared for the gait measures.
         settings: The arguments of `run_study`.
     """
 
@@ -64,6 +66,7 @@ class Study:
     notes: tuple[str, ...]
     cohort_caveats: tuple[str, ...]
     test_notes: tuple[str, ...]
+    gait_recipe: Recipe
     settings: Mapping[str, Any]
 
     @cached_property

@@ -17,6 +17,7 @@ from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import Recipe
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral import Basis
 from gftmocap.spectral.bases.resolve import named_basis
@@ -46,6 +47,7 @@ class Trial:
     waveforms: Array
     harmonics: Array
     notes: tuple[str, ...]
+    recipe: Recipe
 
 
 def waveform_names(basis: Basis) -> list[str]:
@@ -88,8 +90,10 @@ def measure_trial(
         "file_sha256": checksum(path) if Path(path).is_file() else "",
         "joints_sha256": hashlib.sha256(motion.positions.round(9).tobytes()).hexdigest(),
     }
-    notes = (*motion.assumptions, *(note for note in gait.notes if note not in graph.notes))
-    return Trial(facts, summary, cycles, features, waveforms, harmonics, notes)
+    # The graph's notes, and the share that was repaired, are given once for the whole study.
+    own = (note for note in gait.notes if note not in graph.notes and "were repaired" not in note)
+    notes = (*motion.assumptions, *own)
+    return Trial(facts, summary, cycles, features, waveforms, harmonics, notes, gait.recipe)
 
 
 def stacked(series: Sequence[pd.Series]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import gftmocap as gm
+from gftmocap.report.methods import methods_paragraph
 from gftmocap.study.cohort import assemble_cohort
 
 
@@ -87,6 +88,7 @@ def test_one_poor_file_changes_nobody_elses_measures(people, lost, monkeypatch):
     own = study.trials.iloc[3]
     assert own[["mode2_share", "asymmetry"]].isna().all()
     assert own["asymmetry_legs"] == pytest.approx(sound.trials["asymmetry_legs"][3], rel=0.1)
+    assert "Nothing needed repair" in methods_paragraph(study)
     assert "whole-body measures are blank" in study.caveats[0]
     if lost == "elbow wrist":
         assert own[["asymmetry_arms", "arm_leg_phase_deg"]].isna().all()
