@@ -28,6 +28,7 @@ sys.path.insert(0, str(ROOT))  # the seeds are the tests' samples
 with atheris.instrument_imports(include=["gftmocap"]):
     import gftmocap as gm
     from gftmocap.archive import read_archive, write_archive
+    from gftmocap.models import FORMAT_VERSION
     from tests.io import laboratory, layouts
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="gftmocap-fuzz-")
@@ -117,13 +118,11 @@ def places(tree):
 
 def model():
     """Changed bytes seldom pass an archive's checksums, so other inputs name a sound file and edits to it."""
-    squats, table = gm.synthetic.exercise_cohort(n_subjects=3, n_trials=1, exercises=["squat"])
-    gm.save(gm.QualityScorer().fit(squats, [1, 2, 3], table["subject"]), FOLDER / "scorer.npz")
-    files = [ROOT / "data/model_v1.npz", *sorted(ROOT.glob("data/quality_*.npz")), FOLDER / "scorer.npz"]
+    files = sorted([*ROOT.glob("data/model_*.npz"), *ROOT.glob("data/quality_*.npz")])
 
     def load(path):
         if (data := path.read_bytes()[:10]) and not zipfile.is_zipfile(path):
-            state = read_archive(files[data[0] % len(files)], "model", 1)[1]
+            version, state = read_archive(files[data[0] % len(files)], "model", FORMAT_VERSION)
             for high, low, kind in zip(data[1::3], data[2::3], data[3::3], strict=False):
                 container, key = (every := places(state))[(256 * high + low) % len(every)]
                 if isinstance(container[key], np.ndarray) and kind >= 128:
@@ -131,7 +130,7 @@ def model():
                         container[key] = ODD_ARRAYS[kind % len(ODD_ARRAYS)](container[key])
                 else:
                     container[key] = copy.deepcopy(ODD_VALUES[kind % len(ODD_VALUES)])
-            write_archive(path, "model", 1, state)
+            write_archive(path, "model", version, state)
         return gm.load(path)
 
     edits = [bytes([number, 0, 40, 200]) for number in range(len(files))]

@@ -9,7 +9,7 @@ from gftmocap.archive import read_archive, write_archive
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _PACKAGES = {"ActionRecognizer": "recognition", "QualityClassifier": "quality", "QualityScorer": "quality"}
 
@@ -24,7 +24,8 @@ class Storable(Protocol):
 def save(estimator: Storable, path: PathLike) -> None:
     """Write a fitted ActionRecognizer, QualityClassifier or QualityScorer to one file, atomically.
 
-    The file holds arrays and JSON only, so loading it runs no code.
+    The file holds arrays and JSON only, so loading it runs no code. It includes the training recordings as
+    they were prepared, from which `refit` learns again.
     """
     name = type(estimator).__name__
     if name not in _PACKAGES:
@@ -34,9 +35,13 @@ def save(estimator: Storable, path: PathLike) -> None:
 
 def load(path: PathLike) -> Any:
     """Read an estimator that `save` wrote. A damaged, foreign or newer file raises a MotionError."""
-    _, stored = read_archive(path, "model", FORMAT_VERSION)
+    version, stored = read_archive(path, "model", FORMAT_VERSION)
     try:
-        name = stored["estimator"]
-        return getattr(import_module(f"gftmocap.{_PACKAGES[name]}"), name).from_state(stored["state"])
+        name, state = stored["estimator"], stored["state"]
+        if version == 1:
+            from gftmocap.version1 import upgraded
+
+            state = upgraded(name, state)
+        return getattr(import_module(f"gftmocap.{_PACKAGES[name]}"), name).from_state(state)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise MotionError(f"{path}: the model in it is damaged ({type(error).__name__}: {error}).") from error

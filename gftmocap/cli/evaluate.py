@@ -33,6 +33,7 @@ def command(
         str,
         typer.Option(metavar="NAMES", help="Compare, with commas: graphs, angles, distances, pca; or all."),
     ] = "default",
+    graph: learning.Graph = None,
     mirror: learning.Mirror = True,
     uncut: learning.Uncut = False,
     learn_order: learning.LearnOrder = True,
@@ -56,6 +57,7 @@ def command(
         grading.evaluate(run, sources, output, split=split, correct_only=correct_only, random_state=seed)
         return
     recognizer = gm.ActionRecognizer(preset=preset, mirror=mirror, learn_order=learn_order, random_state=seed)
+    recognizer = learning.with_graph(run, recognizer)
     variants = gm.recognition.feature_variants(recognizer, [name.strip() for name in features.split(",")])
     if uncut and len(variants) > 1:
         raise gm.MotionError("--uncut tests one set of features at a time.")

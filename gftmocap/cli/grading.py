@@ -42,7 +42,8 @@ def _estimator(run: Run) -> Any:
     if settings["uncut"] or settings["features"] != "default":
         raise gm.MotionError("--uncut and --features are for --task action.")
     kind = gm.QualityClassifier if settings["task"] == Task.CORRECT else gm.QualityScorer
-    return kind(preset=settings["preset"], either_side=settings["mirror"], random_state=settings["seed"])
+    estimator = kind(preset=settings["preset"], either_side=settings["mirror"], random_state=settings["seed"])
+    return learning.with_graph(run, estimator)
 
 
 def _read(run: Run, sources: Sequence[Path], *needed: str) -> tuple[list[gm.Motion], Any, Any]:

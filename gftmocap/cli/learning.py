@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,6 +20,12 @@ Manifests = Annotated[
 ]
 Label = Annotated[str, typer.Option(metavar="COLUMN", help="The manifest's column of actions or exercises.")]
 Preset = Annotated[str | None, typer.Option(metavar="NAME", help="celiktutan2013, for that paper's method.")]
+Graph = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|FILE", help="The Fourier features' graph: bilateral for actions, else natural."
+    ),
+]
 Mirror = Annotated[
     bool, typer.Option("--mirror/--no-mirror", help="Accept actions done with the other side.")
 ]
@@ -33,6 +39,15 @@ LearnOrder = Annotated[
     bool,
     typer.Option("--learn-order/--no-learn-order", help="With --uncut: learn which action follows which."),
 ]
+
+
+def with_graph(run: Run, estimator: Any) -> Any:
+    """The estimator, on the graph of --graph if that is given."""
+    if (graph := run.settings["graph"]) is None:
+        return estimator
+    if estimator.preset is not None:
+        raise gm.MotionError("The preset uses no graph. Leave out --graph, or --preset.")
+    return estimator.set_params(graph=graph)
 
 
 def read_labelled(run: Run, sources: Sequence[Path], *columns: str) -> tuple[list[gm.Motion], pd.DataFrame]:

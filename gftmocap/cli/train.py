@@ -31,6 +31,7 @@ def command(
     features: Annotated[
         str, typer.Option(metavar="NAME", help="A graph, angles, distances, positions or pca.")
     ] = "default",
+    graph: learning.Graph = None,
     mirror: learning.Mirror = True,
     uncut: learning.Uncut = False,
     learn_order: learning.LearnOrder = True,
@@ -53,7 +54,7 @@ def command(
         run.show({"model": _save(run, estimator, output)} | summary)
         return
     recognizer = gm.ActionRecognizer(preset=preset, mirror=mirror, learn_order=learn_order, random_state=seed)
-    recognizer = gm.recognition.with_features(recognizer, features)
+    recognizer = gm.recognition.with_features(learning.with_graph(run, recognizer), features)
     motions, table = learning.read_labelled(run, sources, label)
     table = learning.labelled_by(table, label)
     if uncut:

@@ -87,8 +87,8 @@ class Evaluation(Tested):
     """The classes that were predicted for unseen subjects.
 
     Attributes:
-        predictions: DataFrame(split, path, subject, label, predicted, probability), a row for each time that
-            a clip was tested. Splits count from 1.
+        predictions: DataFrame(split, path, subject, label, predicted, probability, repaired), a row for each
+            time that a clip was tested. Splits count from 1.
     """
 
     @property

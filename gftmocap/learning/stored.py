@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gftmocap.errors import MotionError
+
+T = TypeVar("T")
 
 _LARGEST = 1e12
 
@@ -30,3 +34,12 @@ def checked_labels(value: object, count: int, n_classes: int) -> NDArray[np.intp
     if not np.array_equal(np.unique(labels), np.arange(n_classes)):
         raise ValueError("the examples' labels are not those of the classes")
     return labels
+
+
+def kept(examples: T | None) -> T:
+    """A model's examples, which it needs to be fitted again."""
+    if examples is None:
+        raise MotionError(
+            "The model was first saved without its examples. Train it again from the recordings."
+        )
+    return examples

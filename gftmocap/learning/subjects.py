@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.fingerprints import fingerprint, first_linked, shared_pairs
 from gftmocap.labels import Codes, subject_codes
+from gftmocap.learning.stored import checked
 from gftmocap.motion import Motion
 from gftmocap.wording import listed
 
@@ -74,6 +75,15 @@ class Subjects:
             firsts = np.unique(units, return_index=True)[1]
             units = np.argsort(np.argsort(labels[firsts], kind="stable"))[units]
         return units % most if most else units
+
+    def to_state(self) -> dict[str, Any]:
+        """The numbers to store, which name nobody."""
+        return {"people": self.people, "takes": self.takes}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], count: int) -> Subjects:
+        """Check and rebuild those of `count` recordings."""
+        return cls(checked(state["people"], "i", count), checked(state["takes"], "i", count))[:]
 
 
 def renumbered(codes: NDArray[Any]) -> Codes:

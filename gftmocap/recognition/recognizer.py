@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,28 +14,29 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import CLIP_RECIPE, shared_joints
-from gftmocap.features.clips import sample_clips
+from gftmocap.features.bodies import CLIP_RECIPE, PAPER_RECIPE, prepare_all, shared_joints
+from gftmocap.features.clips import sample_clip
+from gftmocap.features.examples import described
+from gftmocap.features.key_poses import paper_chain
+from gftmocap.features.stored import graph_from_state, graph_to_state
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
-from gftmocap.labels import encoded
-from gftmocap.learning.batches import batches
-from gftmocap.learning.calibration import Answers
+from gftmocap.labels import Codes, encoded
+from gftmocap.learning.stored import kept
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import attached_joints
+from gftmocap.preprocess import Body, Recipe
+from gftmocap.recognition.answering import Answerer, Method
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Comparer
 from gftmocap.recognition.classifying.explanation import Explanation, explain
-from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod, paper_chains
+from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod, choose_examples
-from gftmocap.recognition.spotting.finding import spot
+from gftmocap.recognition.examples import Examples, Segments
+from gftmocap.recognition.spotting.finding import spot, uncut_recipe
 from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.segments import checked_segments
-from gftmocap.recognition.spotting.training import fit_locator, lessons_of
-from gftmocap.recognition.stored import graph_from_state, graph_to_state
+from gftmocap.recognition.spotting.training import fit_locator
 from gftmocap.spectral import GraphLike
-
-Method: TypeAlias = PaperMethod | SpectralMethod
 
 _logger = logging.getLogger(__name__)
 
@@ -64,6 +65,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
     Attributes:
         classes_: The labels, in the order of `predict_proba`'s columns.
         joints_: The joints that all the training clips had.
+        recipe_: How clips are prepared.
         examples_: DataFrame(path, label) of the training clips that were kept.
         label_column_: Where `gftmocap recognize` finds a manifest's labels: "label", or as `train` was told.
     """
@@ -74,7 +76,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
     method_: Method
     label_column_: str
     locator_: Locator | None
-    _latest_restricted: SpectralMethod | None
+    _examples: Examples | None
 
     def __init__(
         self,
@@ -116,26 +118,12 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         self, motions: Iterable[Motion], y: ArrayLike, groups: ArrayLike | None = None
     ) -> ActionRecognizer:
         """Learn the labels `y`. With each clip's subject in `groups`, probabilities hold for new people."""
-        if self.preset not in (None, PAPER):
-            raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
         motions = motion_list(motions)
-        joints = shared_joints(motions)
-        (classes, labels), subjects = encoded(y, motions, "label"), Subjects.of(groups, motions)
-        method: Method
-        if self.preset == PAPER:
-            method, rows = PaperMethod.fit(
-                paper_chains(motions, joints),
-                joints,
-                labels,
-                subjects,
-                mining=self.mining,
-                matcher=self.matcher,
-                random_state=self.random_state,
-            )
-        else:
-            clips, rows = sample_clips(motions, joints), choose_examples(labels, self.random_state)
-            method = SpectralMethod.fit(self.comparer(clips, joints), clips, labels, subjects, rows)
-        return self._keep(method, classes, [motions[row].name for row in rows])
+        classes, labels = encoded(y, motions, "label")
+        recipe = PAPER_RECIPE if self.preset == PAPER else CLIP_RECIPE
+        return self._learn(
+            motions, recipe, shared_joints(motions), classes, labels, Subjects.of(groups, motions)
+        )
 
     def fit_uncut(self, recordings: Mapping[str, Motion], segments: pd.DataFrame) -> ActionRecognizer:
         """`fit` to the segments of uncut recordings, and also learn their edges and what is no action.
@@ -149,17 +137,24 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         """
         clips = checked_segments(recordings, segments)
         self.fit(clips, segments["label"], segments.get("subject"))
-        views = self._spectral(clips[0], "spot").comparer.views
-        lessons = lessons_of(recordings, segments, views.joints)
-        self.locator_ = fit_locator(
-            views, lessons, learn_order=self.learn_order, random_state=self.random_state
+        joints = self._answering.whole("spot").joints
+        owners, paths = pd.factorize(segments["path"], sort=True)
+        wholes = prepare_all([recordings[path] for path in paths], uncut_recipe(self.recipe_), joints)
+        subjects = Subjects.of(segments.get("subject"), [recordings[path] for path in segments["path"]])
+        return self._learn_edges(
+            Segments(wholes, owners, segments[["start_s", "end_s"]].to_numpy(float), subjects)
         )
-        if self.locator_.decoder.succession is not None:
-            _logger.warning(
-                "The actions come in a usual order, which spotting will expect. To study departures from it, "
-                "train with --no-learn-order (learn_order=False)."
-            )
-        return self
+
+    def refit(self) -> ActionRecognizer:
+        """Learn again from the examples that the model keeps, as after `load` and `set_params`."""
+        check_is_fitted(self)
+        (bodies, labels, subjects, segments), column = kept(self._examples), self.label_column_
+        if (self.preset == PAPER) != isinstance(self.method_, PaperMethod):
+            raise MotionError("The examples were prepared for another preset. Train from the recordings.")
+        self._learn(
+            bodies, self.recipe_, self.joints_, self.classes_, labels, subjects
+        ).label_column_ = column
+        return self._learn_edges(segments) if segments else self
 
     def predict(self, motions: Iterable[Motion]) -> NDArray[Any]:
         """Each motion's label, or `unknown` if that is set and the motion is unlike any class."""
@@ -178,8 +173,8 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, motions: Iterable[Motion]) -> Array:
         """(motions, classes): the probabilities, given that each motion is one of the classes."""
-        motions = motion_list(motions)
-        judged = [(rows, m.calibration.probabilities(a.scores)) for rows, m, a in self._answers(motions)]
+        answered = self._answerer().answers(motion_list(motions), mirror=self.mirror)
+        judged = [(rows, m.calibration.probabilities(a.scores)) for rows, _, m, a in answered]
         order = np.argsort(np.concatenate([rows for rows, _ in judged]))
         return np.vstack([probabilities for _, probabilities in judged])[order]
 
@@ -188,11 +183,12 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
         The columns are its name (`path`), the likeliest `label`, its `probability`, whether the motion is
         like that class at all (`known`), the class's `nearest` example, the `distance` to it, whether the
-        motion was `mirrored`, and the model's joints that it was judged `without`.
+        motion was `mirrored`, the model's joints that it was judged `without`, and the share of its
+        positions that was `repaired`.
         """
         motions = motion_list(motions)
         tables = []
-        for rows, method, answers in self._answers(motions):
+        for rows, bodies, method, answers in self._answerer().answers(motions, mirror=self.mirror):
             nearest, distances = answers.nearest(method.labels)
             columns = {
                 "path": [motions[row].name for row in rows],
@@ -202,22 +198,25 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
                 "nearest": self.examples_["path"].to_numpy()[nearest],
                 "distance": distances,
                 "mirrored": answers.mirrored,
-                "without": self._lacking(method.joints),
+                "without": self._answering.lacking(method.joints),
+                "repaired": [body.repaired for body in bodies],
             }
             tables.append(pd.DataFrame(columns, index=rows))
         return pd.concat(tables).sort_index().reset_index(drop=True)
 
     def explain(self, motion: Motion) -> Explanation:
         """Why a motion got its label: the nearest examples, the alignment, the deciding joints and modes."""
-        return explain(self._spectral(motion, "explain"), motion, self.examples_, mirror=self.mirror)
+        return explain(
+            self._answerer().spectral(motion, "explain"), motion, self.examples_, mirror=self.mirror
+        )
 
     def spot(self, motion: Motion) -> pd.DataFrame:
         """Find the actions in an uncut recording, in time order.
 
         The columns are `label`, `repetition` (the count of that label so far), `start_s`, `end_s`,
-        `probability` and `mirrored`.
+        `probability`, `mirrored`, and the share of the whole recording that was `repaired`.
         """
-        method = self._spectral(motion, "spot")
+        method = self._answerer().spectral(motion, "spot")
         locator = self.locator_ if method is self.method_ else None
         if self.locator_ and not locator:
             _logger.warning(
@@ -243,6 +242,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             "paper": isinstance(self.method_, PaperMethod),
             "method": self.method_.to_state(),
             "locator": self.locator_ and asdict(self.locator_),
+            "examples": self._examples and self._examples.to_state(),
         }
 
     @classmethod
@@ -263,52 +263,63 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         kind = PaperMethod if state["paper"] else SpectralMethod
         method = kind.from_state(state["method"], len(names), len(classes))
         recognizer._keep(method, classes, names).label_column_ = str(state["label_column"])
+        stored, known = state["examples"], (method.recipe, method.joints, len(classes))
+        recognizer._examples = None if stored is None else Examples.from_state(stored, *known)
         if state["locator"] and isinstance(method, SpectralMethod):
             views, clip = method.comparer.views, method.clips[0]
             recognizer.locator_ = Locator.from_state(state["locator"], views, clip, len(classes))
         return recognizer
 
+    def _learn(
+        self,
+        given: Sequence[Motion | Body],
+        recipe: Recipe,
+        joints: tuple[str, ...],
+        classes: NDArray[Any],
+        labels: Codes,
+        subjects: Subjects,
+    ) -> ActionRecognizer:
+        method: Method
+        if self.preset == PAPER:
+            bodies, scenes = described(paper_chain, given, joints, recipe)
+            how: dict[str, Any] = {
+                "mining": self.mining,
+                "matcher": self.matcher,
+                "random_state": self.random_state,
+            }
+            method, rows = PaperMethod.fit(scenes, recipe, joints, labels, subjects, **how)
+        elif self.preset is None:
+            bodies, sampled = described(sample_clip, given, joints, recipe)
+            clips, rows = np.array(sampled), choose_examples(labels, self.random_state)
+            method = SpectralMethod.fit(recipe, self.comparer(clips, joints), clips, labels, subjects, rows)
+        else:
+            raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
+        self._examples = Examples(bodies, labels, subjects)
+        return self._keep(method, classes, [bodies[row].rough.name for row in rows])
+
+    def _learn_edges(self, segments: Segments) -> ActionRecognizer:
+        examples = self._examples = kept(self._examples)._replace(segments=segments)
+        self.locator_ = fit_locator(
+            self._answering.whole("spot").comparer.views,
+            segments,
+            examples.labels,
+            learn_order=self.learn_order,
+            random_state=self.random_state,
+        )
+        if self.locator_.decoder.succession is not None:
+            _logger.warning(
+                "The actions come in a usual order, which spotting will expect. To study departures from it, "
+                "train with --no-learn-order (learn_order=False)."
+            )
+        return self
+
     def _keep(self, method: Method, classes: NDArray[Any], names: list[str]) -> ActionRecognizer:
         self.method_, self.classes_, self.joints_ = method, classes, method.joints
-        self.locator_, self.label_column_ = None, "label"
-        self._latest_restricted = None
+        self.recipe_, self.locator_, self.label_column_ = method.recipe, None, "label"
+        self._answering = Answerer(method, self.graph)
         self.examples_ = pd.DataFrame({"path": names, "label": classes[method.labels]})
         return self
 
-    def _answers(self, motions: list[Motion]) -> Iterator[tuple[list[int], Method, Answers]]:
-        """Some of the motions' rows, the method that suits their joints, and its answers."""
+    def _answerer(self) -> Answerer:
         check_is_fitted(self)
-        if isinstance(self.method_, PaperMethod):
-            yield list(range(len(motions))), self.method_, self.method_.answer(motions)
-            return
-        alike: dict[tuple[str, ...], list[int]] = {}
-        for row, motion in enumerate(motions):
-            alike.setdefault(attached_joints(motion, self.joints_, CLIP_RECIPE), []).append(row)
-        for rows in alike.values():
-            method = self._spectral(motions[rows[0]], "recognize")
-            for batch in (part.tolist() for part in batches(np.array(rows))):
-                yield batch, method, method.answer([motions[row] for row in batch], mirror=self.mirror)
-
-    def _spectral(self, motion: Motion, purpose: str) -> SpectralMethod:
-        """The default method; for a motion that lacks joints, learned again without them."""
-        check_is_fitted(self)
-        method = self.method_
-        if isinstance(method, PaperMethod):
-            raise MotionError(f"The preset {PAPER} cannot {purpose}. Train without a preset.")
-        joints = attached_joints(motion, method.joints, CLIP_RECIPE)
-        if joints == method.joints:
-            return method
-        latest = self._latest_restricted
-        if latest is None or latest.joints != joints:
-            try:
-                latest = self._latest_restricted = method.restricted(joints, self.graph)
-            except MotionError as error:
-                raise MotionError(f"{motion.name}: cannot be judged on its joints alone; {error}") from None
-        _logger.warning(
-            "Recordings that lack %s are judged without them; actions that differ only there look the same.",
-            self._lacking(joints),
-        )
-        return latest
-
-    def _lacking(self, joints: tuple[str, ...]) -> str:
-        return ", ".join(joint for joint in self.joints_ if joint not in joints)
+        return self._answering

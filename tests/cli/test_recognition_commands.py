@@ -85,7 +85,7 @@ def test_an_unusable_recording_is_left_out_and_named(cli, tmp_path):
     table.loc[5, "label"] = None
     run = cli("evaluate", write_set(tmp_path / "set", motions, table), "--split", "loso")
     assert run.status == 2
-    assert "2.npz: comparing movements needs both hips" in run.err
+    assert "2.npz: at least 5 standard joints" in run.err
     assert "5.npz: has no label" in run.err
     assert "on 4 clips" in run.out
 
@@ -157,3 +157,13 @@ def test_table_3_tests_the_noisy_copies():
     result = gm.recognition.reproduce_workout(motions, table, {1.0: motions[::-1]})
     assert result["default"].tolist() == [100, 100, 0, 0]
     assert result["published"].tolist() == [94.9, 99.5, 75.7, 87.8]
+
+
+def test_every_task_takes_a_graph(cli, tmp_path):
+    motions, table = gm.synthetic.exercise_cohort(n_subjects=3, n_trials=1, exercises=["squat", "curl"])
+    manifest = write_set(tmp_path / "set", motions, table.assign(score=range(6)))
+    for task in "action", "correct", "score":
+        assert cli("train", manifest, "--task", task, "--graph", "linked", "-o", task).status == 0
+        assert gm.load(tmp_path / task / "model.npz").graph == "linked"
+    assert "uses no graph" in cli("evaluate", manifest, "--graph", "linked", "--preset", "celiktutan2013").err
+    assert "neither a file" in cli("evaluate", manifest, "--task", "score", "--graph", "none").err

@@ -63,7 +63,8 @@ def test_a_note_names_the_joints_that_training_drops(caplog):
     gm.QualityScorer().fit(SQUATS[:4], DEPTHS[:4])
     assert not caplog.text
     gm.QualityScorer().fit([*SQUATS[:2], *(m.select(LOWER_BODY_JOINTS) for m in SQUATS[2:4])], DEPTHS[:4])
-    assert "cannot see faults of head, neck, left_shoulder" in caplog.text
+    assert "sees faults of pelvis, left_hip" in caplog.text
+    assert "squat: head, neck, left_shoulder" in caplog.text
 
 
 def test_the_side_can_matter():
@@ -187,14 +188,15 @@ def test_what_cannot_be_learned_is_refused(estimator, motions, targets, message)
         estimator.fit(motions, targets)
 
 
+def bent(depths):
+    """The paper's azimuths are noise on a straight limb, as its triangles are on a still joint."""
+    offsets = np.random.default_rng(0).normal(0, 0.04, (15, 3))
+    motions = [exercise("squat", amplitude=depth, duration_s=1.5) for depth in depths]
+    return [motion.replace(positions=motion.positions + offsets) for motion in motions]
+
+
 @pytest.mark.parametrize("preset", [None, PAPER])
 def test_both_methods_learn_and_survive_saving(preset, tmp_path):
-    def bent(depths):
-        """The paper's azimuths are noise on a straight limb, as its triangles are on a still joint."""
-        offsets = np.random.default_rng(0).normal(0, 0.04, (15, 3))
-        motions = [exercise("squat", amplitude=depth, duration_s=1.5) for depth in depths]
-        return [motion.replace(positions=motion.positions + offsets) for motion in motions]
-
     examples, squats = bent(DEPTHS), bent([0.45, 0.7, 0.95])
     classifier = gm.QualityClassifier(preset=preset).fit(examples, DEPTHS > 0.7, groups=SUBJECTS)
     scorer = gm.QualityScorer(preset=preset).fit(examples, DEPTHS, groups=SUBJECTS)
@@ -228,8 +230,8 @@ def test_a_damaged_state_is_refused(classifier, damage):
 
 
 def test_the_preset_learns_from_the_fewest_examples():
-    scorer = gm.QualityScorer(preset=PAPER).fit(SQUATS[:4], DEPTHS[:4])
-    deep, shallow = scorer.predict(attempts("squat", [0.8, 0.4], seed=1))
+    scorer = gm.QualityScorer(preset=PAPER).fit(bent(DEPTHS[:4]), DEPTHS[:4])
+    deep, shallow = scorer.predict(bent([0.8, 0.4]))
     assert deep > shallow + 0.1
 
 

@@ -14,7 +14,7 @@ from gftmocap.errors import MotionError
 from gftmocap.labels import encoded
 from gftmocap.motion import Array
 from gftmocap.quality.learning.estimator import Attempts, Exercises, QualityEstimator, unpaired
-from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
+from gftmocap.quality.learning.examples import Examples
 from gftmocap.quality.learning.learners import BY_RANGE, KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.manifests import verdicts
@@ -31,6 +31,7 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
 
     Args:
         preset: "celiktutan2013" for the paper's linear SVM on matching energies.
+        graph: The skeleton graph of the Fourier coefficients, on standard joints. The preset uses none.
         either_side: Whether a movement and its mirror image get the same answer. The preset ignores it.
         random_state: Seeds the preset; the default method draws nothing.
 
@@ -71,42 +72,45 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
         self._verdicts, self.classes_ = wrong_and_correct, np.sort(wrong_and_correct)
         return self
 
-    def _learn(self, examples: Examples) -> ExerciseModel:
+    def _learn(self, examples: Examples, views: Array) -> dict[str, Any]:
         right, groups = examples.values > 0, examples.subjects.folds(None)
         if right.sum() < 2:
             raise MotionError(f"Learning needs at least 2 correct examples, not {right.sum()}.")
-        if self.preset is not None:
+        if examples.paper_bodies:
             if right.all():
                 raise MotionError("The preset needs wrong examples too. Without it, correct ones are enough.")
-            data = examples.motions, examples.joints, examples.values, examples.subjects
+            data = examples.paper_bodies, examples.values, examples.subjects
             machine, _ = PaperMachine.fit(*data, classify=True, random_state=self.random_state)
-            return ExerciseModel.of(examples, machine=machine)
+            return {"machine": machine}
         apart = examples.subjects[right].folds(None)
-        novelty = Novelty.fit(examples.views[right], apart) if apart.any() else None
+        novelty = Novelty.fit(views[right], apart) if apart.any() else None
         if right.all():
             if not novelty:
                 raise MotionError(f"{examples.one_take()}, so nothing shows how correct ones differ.")
-            return ExerciseModel.of(examples, novelty=novelty)
+            return {"novelty": novelty}
         balance = 0.5 / np.where(right, right.mean(), 1 - right.mean())
-        ridge, _ = KernelRidge.fit(examples.views, examples.values, groups, balance, BY_RANGE)
-        return ExerciseModel.of(examples, ridge=ridge, novelty=novelty)
+        ridge, _ = KernelRidge.fit(views, examples.values, groups, balance, BY_RANGE)
+        return {"ridge": ridge, "novelty": novelty}
 
     def table(self, motions: Attempts, *, exercises: Exercises = None) -> pd.DataFrame:
-        """DataFrame(path, predicted, decision, note). A refused motion has only a note, which says why.
+        """DataFrame(path, predicted, decision, note, repaired). A refused motion's note says why.
 
-        `decision` is above 0 for correct, and higher the more clearly so.
+        `decision` is above 0 for correct, and higher the more clearly so. `repaired` is the share of the
+        positions that `repair` changed.
         """
         listed, exercises = unpaired(motions, exercises)
-        decision, notes = np.empty(len(listed)), np.empty(len(listed), dtype=object)
-        for rows, model, (values, novelty, refusals) in self._answers(listed, exercises):
+        (decision, repaired), notes = np.empty((2, len(listed))), np.empty(len(listed), dtype=object)
+        for rows, model, (values, novelty, shares, refusals) in self._answers(listed, exercises):
             usual = -np.log(novelty + 1e-9)
             decision[rows] = (
                 np.fmin(values, 2 * (usual + np.log(_FAR))) if model.ridge or model.machine else usual
             )
-            notes[rows] = refusals
+            notes[rows], repaired[rows] = refusals, shares
         predicted = pd.Series(self._verdicts[(decision > 0).astype(int)]).convert_dtypes().where(notes == "")
         names = [motion.name for motion in listed]
-        return pd.DataFrame({"path": names, "predicted": predicted, "decision": decision, "note": notes})
+        return pd.DataFrame(
+            {"path": names, "predicted": predicted, "decision": decision, "note": notes, "repaired": repaired}
+        )
 
     def decision_function(self, motions: Attempts, *, exercises: Exercises = None) -> Array:
         """Above 0 for `classes_[1]`, as scikit-learn expects.

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable
-from typing import Any, ClassVar, Self, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +12,20 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from gftmocap.errors import MotionError
+from gftmocap.features.stored import graph_from_state, graph_to_state
+from gftmocap.features.summaries import figure_modes
 from gftmocap.labels import encoded
 from gftmocap.learning.splits import Rows
+from gftmocap.learning.stored import kept
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.quality.learning.exercise_model import Answers, Examples, ExerciseModel
+from gftmocap.quality.learning.examples import Examples, Stacked
+from gftmocap.quality.learning.exercise_model import Answers, ExerciseModel
+from gftmocap.quality.learning.summaries import Summary
 from gftmocap.recognition.classifying.paper_method import PAPER
+from gftmocap.spectral import GraphLike
 
+T = TypeVar("T")
 Exercises: TypeAlias = str | ArrayLike | None
 Attempts: TypeAlias = Iterable[Motion] | Iterable[tuple[Motion, Any]]
 
@@ -50,6 +57,7 @@ class QualityEstimator(BaseEstimator):
 
     Attributes:
         models_: What was learned of each exercise, by its name.
+        recipe_: How recordings are prepared for its learners.
         label_column_: Where `gftmocap recognize` finds the exercises: "label", or as `train` was told.
     """
 
@@ -61,28 +69,66 @@ class QualityEstimator(BaseEstimator):
     _SCORES: ClassVar[bool]
     models_: dict[str, ExerciseModel]
 
-    def __init__(self, *, preset: str | None = None, either_side: bool = True, random_state: int = 0) -> None:
+    def __init__(
+        self,
+        *,
+        preset: str | None = None,
+        graph: GraphLike = "natural",
+        either_side: bool = True,
+        random_state: int = 0,
+    ) -> None:
         self.preset = preset
+        self.graph = graph
         self.either_side = either_side
         self.random_state = random_state
 
-    def _learn(self, examples: Examples) -> ExerciseModel:
+    def refit(self) -> Self:
+        """Learn again from the examples that the model keeps, as after `load` and `set_params`."""
+        check_is_fitted(self)
+        return self._fit_each(self.models_, lambda model, modes: kept(model.examples).summarised(modes))
+
+    def _learn(self, examples: Examples, views: Array) -> dict[str, Any]:
+        """The learners of an `ExerciseModel`, by name."""
         raise NotImplementedError
 
     def _fit(
         self, motions: list[Motion], values: Array, groups: ArrayLike | None, exercises: Exercises
     ) -> Self:
+        subjects, paper = Subjects.of(groups, motions), self.preset == PAPER
+        self._fit_each(
+            _by_exercise(exercises, motions),
+            lambda rows, modes: Examples.of(
+                [motions[row] for row in rows], values[rows], subjects[rows], modes, paper=paper
+            ),
+        )
+        self.label_column_ = "label"
+        return self
+
+    def _fit_each(
+        self, sources: Mapping[str, T], gather: Callable[[T, Array], tuple[Examples, list[Summary]]]
+    ) -> Self:
+        """A model for each exercise, whose examples `gather` finds and summarises on the graph's modes."""
         if self.preset not in (None, PAPER):
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
-        subjects, models = Subjects.of(groups, motions), {}
-        for name, rows in _by_exercise(exercises, motions).items():
-            own = [motions[row] for row in rows]
+        modes, models = figure_modes(self.graph), {}
+        for name, source in sources.items():
             try:
-                examples = Examples.of(own, values[rows], subjects[rows], either_side=bool(self.either_side))
-                models[name] = self._learn(examples)
+                examples, found = gather(source, modes)
+                if (self.preset == PAPER) != bool(examples.paper_bodies):
+                    raise MotionError(
+                        "The examples were prepared for another preset. Train from the recordings."
+                    )
+                stacked = Stacked.of(found, either_side=bool(self.either_side))
+                models[name] = ExerciseModel.of(
+                    examples, stacked, modes, self._learn(examples, stacked.views)
+                )
             except MotionError as error:
                 raise MotionError(f"Exercise {name}: {error}" if name else str(error)) from None
-        self.models_, self.label_column_ = models, "label"
+        return self._keep(models)
+
+    def _keep(self, models: dict[str, ExerciseModel]) -> Self:
+        first = next(iter(models.values()))
+        self.models_, self.recipe_ = models, first.machine.library.recipe if first.machine else first.recipe
         return self
 
     def _answers(
@@ -111,16 +157,15 @@ class QualityEstimator(BaseEstimator):
         """Parameters and all that was learned, for `gftmocap.save`."""
         check_is_fitted(self)
         models = [[name, model.to_state()] for name, model in self.models_.items()]
-        return {"parameters": self.get_params(), "label_column": self.label_column_, "models": models}
+        parameters = self.get_params() | {"graph": graph_to_state(self.graph)}
+        return {"parameters": parameters, "label_column": self.label_column_, "models": models}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         """Check and rebuild what `to_state` gave."""
-        estimator = cls(**state["parameters"])
-        estimator.models_ = {
-            str(n): ExerciseModel.from_state(m, scores=cls._SCORES) for n, m in state["models"]
-        }
-        estimator.label_column_ = str(state["label_column"])
-        if not estimator.models_:
+        estimator = cls(**state["parameters"] | {"graph": graph_from_state(state["parameters"]["graph"])})
+        models = {str(n): ExerciseModel.from_state(m, scores=cls._SCORES) for n, m in state["models"]}
+        if not models:
             raise ValueError("it holds no exercise")
-        return estimator
+        estimator.label_column_ = str(state["label_column"])
+        return estimator._keep(models)

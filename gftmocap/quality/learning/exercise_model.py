@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import logging
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gftmocap.errors import MotionError
-from gftmocap.features.bodies import EXERCISE_RECIPE
+from gftmocap.features.stored import checked_recipe
 from gftmocap.learning.batches import batches
 from gftmocap.learning.stored import checked
-from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import usable_joints
+from gftmocap.preprocess import Recipe
+from gftmocap.quality.learning.examples import Examples, Stacked
 from gftmocap.quality.learning.learners import KernelRidge, Novelty
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.learning.summaries import Summary, summaries
@@ -30,72 +26,18 @@ from gftmocap.quality.movement.likeness import (
     hardly_tried,
     likeness,
 )
-from gftmocap.skeleton import standard_subset
-from gftmocap.vectors import Mask
-from gftmocap.wording import listed
-
-MOST_EXAMPLES = 2000
-"""The most recordings of one exercise to learn from."""
+from gftmocap.skeleton import STANDARD_JOINTS, standard_subset
 
 _KINDRED = 0.65  # this like three examples, a recording is a rare way of doing the exercise
 _PARTS: dict[str, Any] = {"ridge": KernelRidge, "novelty": Novelty, "machine": PaperMachine}
 
 
-class Examples(NamedTuple):
-    """The usable training examples of one exercise. `views` is (examples, sides, features)."""
-
-    motions: list[Motion]
-    joints: tuple[str, ...]
-    views: Array
-    signatures: Array
-    distinct: Mask
-    values: Array
-    subjects: Subjects
-
-    @classmethod
-    def of(
-        cls, motions: Sequence[Motion], values: Array, subjects: Subjects, *, either_side: bool
-    ) -> Examples:
-        """Summarise the motions on the joints that nearly all track. Notes name what is left out."""
-        if len(motions) > MOST_EXAMPLES:
-            raise MotionError(
-                f"{len(motions)} recordings of one exercise are too many; the limit is {MOST_EXAMPLES}."
-            )
-        counts: Counter[str] = Counter()
-        for motion in motions:
-            with suppress(MotionError):
-                counts.update(usable_joints(motion, EXERCISE_RECIPE))
-        joints = standard_subset(joint for joint in counts if counts[joint] >= 0.8 * max(counts.values()))
-        found = summaries(motions, joints)
-        kept = {row: summary for row, summary in enumerate(found) if isinstance(summary, Summary)}
-        reasons = [summary for summary in found if isinstance(summary, str)]
-        if len(kept) < 3:
-            few = f"Learning an exercise needs at least 3 usable recordings, not {len(kept)}."
-            raise MotionError(" ".join([few, *reasons[:1]]))
-        for reason in reasons:
-            logging.getLogger(__name__).warning("Left out of training: %s", reason)
-        if dropped := ", ".join(joint for joint in standard_subset(counts) if joint not in joints):
-            logging.getLogger(__name__).warning(
-                "The model cannot see faults of %s: over a fifth of the examples do not track them.", dropped
-            )
-        rows = list(kept)
-        views = np.array([summary.views[: 1 + either_side] for summary in kept.values()])
-        signatures = np.array([summary.signatures for summary in kept.values()])
-        distinct = np.array([summary.distinct for summary in kept.values()])
-        return cls(
-            [motions[row] for row in rows], joints, views, signatures, distinct, values[rows], subjects[rows]
-        )
-
-    def one_take(self) -> str:
-        """The start of a refusal."""
-        return f"{listed((m.name for m in self.motions), 3)}: are all copies or parts of one recording"
-
-
 class Answers(NamedTuple):
-    """For each motion: the learner's value and the novelty, or NaN and the reason why it is refused."""
+    """For each motion: the learner's value, the novelty and the share repaired, or NaN and a refusal."""
 
     values: Array
     novelty: Array
+    repaired: Array
     refusals: list[str]
 
 
@@ -104,7 +46,10 @@ class ExerciseModel:
     """One exercise.
 
     Attributes:
+        recipe: How recordings are prepared.
         joints: The joints that it needs.
+        modes: The `figure_modes` of its graph.
+        examples: What it learned from, if it keeps that.
         signatures: (examples, 1, size), which tell it from other exercises. If no example moves clearly
             there are none, and nothing is refused as another exercise.
         least_likeness: A motion with a lower mean likeness to them, and close to none, is another exercise.
@@ -114,7 +59,10 @@ class ExerciseModel:
         errors: For scores, the sorted errors of the learner's value on left-out subjects.
     """
 
+    recipe: Recipe
     joints: tuple[str, ...]
+    modes: Array
+    examples: Examples | None
     signatures: Array | None
     least_likeness: float
     least_effort: float
@@ -125,20 +73,22 @@ class ExerciseModel:
     errors: Array | None = None
 
     @classmethod
-    def of(cls, examples: Examples, **learned: Any) -> ExerciseModel:
-        """The model of some examples, with what was `learned` from them."""
-        if not examples.distinct.any():
-            return cls(examples.joints, None, 0.0, 0.0, **learned)
-        clear, subjects = examples.signatures[examples.distinct], examples.subjects.people[examples.distinct]
-        least = min(effort(signature, clear) for signature in examples.signatures)
-        return cls(examples.joints, clear[:, :1], Bars.of(clear, subjects).refused, least, **learned)
+    def of(cls, examples: Examples, stacked: Stacked, modes: Array, learned: dict[str, Any]) -> ExerciseModel:
+        """The model of some examples and their summaries, with what was `learned` from them."""
+        known = examples.recipe, examples.joints, modes, examples
+        if not stacked.distinct.any():
+            return cls(*known, None, 0.0, 0.0, **learned)
+        clear, subjects = stacked.signatures[stacked.distinct], examples.subjects.people[stacked.distinct]
+        least = min(effort(signature, clear) for signature in stacked.signatures)
+        return cls(*known, clear[:, :1], Bars.of(clear, subjects).refused, least, **learned)
 
     def answer(self, motions: Sequence[Motion], *, either_side: bool) -> Answers:
         """Judge motions."""
-        found = summaries(motions, self.joints)
+        found = summaries(motions, self.joints, self.modes, self.recipe)
         refusals = [self._refusal(motion, summary) for motion, summary in zip(motions, found, strict=True)]
         kept = {row: s for row, s in enumerate(found) if isinstance(s, Summary) and not refusals[row]}
         values, novelty = np.full((2, len(motions)), np.nan)
+        repaired = np.array([s.body.repaired if isinstance(s, Summary) else np.nan for s in found])
         for rows in batches(np.array(list(kept))):
             views = np.array([kept[row].views[: 1 + either_side] for row in rows])
             if self.ridge:
@@ -147,7 +97,7 @@ class ExerciseModel:
                 values[rows] = self.machine.predict([motions[row] for row in rows])
             if self.novelty:
                 novelty[rows] = self.novelty.predict(views)
-        return Answers(values, novelty, refusals)
+        return Answers(values, novelty, repaired, refusals)
 
     def _refusal(self, motion: Motion, summary: Summary | str) -> str:
         if isinstance(summary, str):
@@ -169,7 +119,8 @@ class ExerciseModel:
 
     def to_state(self) -> dict[str, Any]:
         """All that was learned, as arrays and JSON."""
-        return vars(self) | {key: (part := getattr(self, key)) and part.to_state() for key in _PARTS}
+        parts = {key: (part := getattr(self, key)) and part.to_state() for key in (*_PARTS, "examples")}
+        return vars(self) | parts | {"recipe": asdict(self.recipe)}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], *, scores: bool) -> ExerciseModel:
@@ -188,4 +139,11 @@ class ExerciseModel:
         least_likeness, least_effort = (
             float(checked(state[key], "f")) for key in ("least_likeness", "least_effort")
         )
-        return cls(joints, signatures, least_likeness, least_effort, **parts)
+        recipe, modes = (
+            checked_recipe(state["recipe"]),
+            checked(state["modes"], "f", *[len(STANDARD_JOINTS)] * 2),
+        )
+        if (examples := state["examples"]) is not None:
+            paper_recipe = parts["machine"].library.recipe if "machine" in parts else None
+            examples = Examples.from_state(examples, recipe, paper_recipe, joints)
+        return cls(recipe, joints, modes, examples, signatures, least_likeness, least_effort, **parts)

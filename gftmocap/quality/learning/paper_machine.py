@@ -10,10 +10,13 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC, SVR
 
+from gftmocap.features.examples import described
+from gftmocap.features.key_poses import paper_chain
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.recognition.classifying.paper_method import PaperMethod, paper_chains
+from gftmocap.preprocess import Body
+from gftmocap.recognition.classifying.paper_method import PaperMethod
 
 _MOST_MODELS = 40
 
@@ -33,8 +36,7 @@ class PaperMachine:
     @classmethod
     def fit(
         cls,
-        motions: Sequence[Motion],
-        joints: tuple[str, ...],
+        bodies: Sequence[Body],
         targets: Array,
         subjects: Subjects,
         *,
@@ -42,7 +44,8 @@ class PaperMachine:
         random_state: int,
     ) -> tuple[PaperMachine, Array]:
         """The machine and, for scores, its predictions of left-out subjects. High targets are good."""
-        scenes = paper_chains(motions, joints)
+        recipe, joints = bodies[0].recipe, bodies[0].rough.joints
+        scenes = described(paper_chain, bodies, joints, recipe)[1]
         # The costs come from pairs of models. A single one matches itself for nothing, so dummies are free.
         least = min(np.quantile(targets, 0.75), np.sort(targets)[-2])
         good = np.flatnonzero(targets > 0 if classify else targets >= least)
@@ -50,6 +53,7 @@ class PaperMachine:
         alike = np.zeros(len(good), dtype=np.intp)
         library, _ = PaperMethod.fit(
             [scenes[row] for row in good],
+            recipe,
             joints,
             alike,
             subjects[good],
@@ -81,9 +85,8 @@ class PaperMachine:
 
     def predict(self, motions: Sequence[Motion]) -> Array:
         """A value for each motion."""
-        features = (
-            self.library.distances(paper_chains(motions, self.library.joints)) - self.centre
-        ) / self.scale
+        scenes = described(paper_chain, motions, self.library.joints, self.library.recipe)[1]
+        features = (self.library.distances(scenes) - self.centre) / self.scale
         return (features @ self.supports.T + 1) ** self.degree @ self.duals + self.intercept
 
     def to_state(self) -> dict[str, Any]:

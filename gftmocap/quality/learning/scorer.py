@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from gftmocap.errors import MotionError
 from gftmocap.learning.calibration import conformal_reach
 from gftmocap.motion import Array
 from gftmocap.quality.learning.estimator import Attempts, Exercises, QualityEstimator, unpaired
-from gftmocap.quality.learning.exercise_model import Examples, ExerciseModel
+from gftmocap.quality.learning.examples import Examples
 from gftmocap.quality.learning.learners import BY_EXTENT, KernelRidge
 from gftmocap.quality.learning.paper_machine import PaperMachine
 from gftmocap.quality.manifests import numbers
@@ -28,6 +28,7 @@ class QualityScorer(RegressorMixin, QualityEstimator):
 
     Args:
         preset: "celiktutan2013" for the paper's support vector regression on matching energies.
+        graph: The skeleton graph of the Fourier coefficients, on standard joints. The preset uses none.
         either_side: Whether a movement and its mirror image get the same answer. The preset ignores it.
         random_state: Seeds the preset; the default method draws nothing.
     """
@@ -54,44 +55,46 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         listed, exercises = unpaired(motions, exercises)
         return self._fit(listed, numbers(scores, [motion.name for motion in listed]), groups, exercises)
 
-    def _learn(self, examples: Examples) -> ExerciseModel:
+    def _learn(self, examples: Examples, views: Array) -> dict[str, Any]:
         levels, codes, counts = np.unique(examples.values, return_inverse=True, return_counts=True)
         if len(levels) < 2:
             raise MotionError(f"Every example has the score {levels[0]:g}, so there is nothing to learn.")
         if not (groups := examples.subjects.folds(None)).any():
             raise MotionError(f"{examples.one_take()}, so nothing shows how well another would be scored.")
         learned: dict[str, KernelRidge | PaperMachine] = {}
-        if self.preset is None:
+        if not examples.paper_bodies:
             marks = (np.cumsum(counts) - counts / 2) / counts.sum() - 0.5
             learned["ridge"], held_out = KernelRidge.fit(
-                examples.views, marks[codes], groups, np.ones(len(codes)), BY_EXTENT
+                views, marks[codes], groups, np.ones(len(codes)), BY_EXTENT
             )
         else:
             marks = (levels - levels[0]) / np.ptp(levels) - 0.5
-            data = examples.motions, examples.joints, marks[codes], examples.subjects
+            data = examples.paper_bodies, marks[codes], examples.subjects
             learned["machine"], held_out = PaperMachine.fit(
                 *data, classify=False, random_state=self.random_state
             )
         errors = np.sort(np.abs(held_out - marks[codes]))
-        return ExerciseModel.of(examples, scale=np.array([levels, marks]), errors=errors, **learned)
+        return {"scale": np.array([levels, marks]), "errors": errors, **learned}
 
     def table(self, motions: Attempts, *, exercises: Exercises = None, coverage: float = 0.9) -> pd.DataFrame:
-        """DataFrame(path, predicted, low, high, note). A refused motion has only a note, which says why.
+        """DataFrame(path, predicted, low, high, note, repaired). A refused motion's note says why.
 
         The true score lies from `low` to `high` for about the share `coverage` of new people.
         """
         if not 0 < coverage < 1:
             raise ValueError(f"coverage must lie between 0 and 1, such as 0.9, not {coverage}.")
         listed, exercises = unpaired(motions, exercises)
-        scores, notes = np.empty((len(listed), 3)), np.empty(len(listed), dtype=object)
+        scores, notes = np.empty((len(listed), 4)), np.empty(len(listed), dtype=object)
         for rows, model, answers in self._answers(listed, exercises):
             levels, marks = np.asarray(model.scale)
             # With too few examples to promise the coverage, the interval is the whole scale.
             reach = conformal_reach(np.asarray(model.errors), coverage)
-            scores[rows] = np.interp(answers.values[:, None] + [0, -reach, reach], marks, levels)
-            notes[rows] = answers.refusals
-        columns = dict(zip(("predicted", "low", "high"), scores.T, strict=True))
-        return pd.DataFrame({"path": [motion.name for motion in listed], **columns, "note": notes})
+            scores[rows, :3] = np.interp(answers.values[:, None] + [0, -reach, reach], marks, levels)
+            notes[rows], scores[rows, 3] = answers.refusals, answers.repaired
+        columns = dict(zip(("predicted", "low", "high"), scores.T[:3], strict=True))
+        return pd.DataFrame(
+            {"path": [motion.name for motion in listed], **columns, "note": notes, "repaired": scores[:, 3]}
+        )
 
     def predict(self, motions: Attempts, *, exercises: Exercises = None) -> Array:
         """Each motion's score.

@@ -9,14 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.features.bodies import EXERCISE_RECIPE
-from gftmocap.features.summaries import figure_modes, summarise
+from gftmocap.features.summaries import summarise
 from gftmocap.motion import Array, Motion
 from gftmocap.parallel import parallel_map
 from gftmocap.preprocess import Body, Recipe
 from gftmocap.quality.movement.damage import is_distinct, judgeable
 from gftmocap.quality.movement.likeness import signatures
-from gftmocap.spectral import GraphLike
 
 
 class Summary(NamedTuple):
@@ -42,11 +40,10 @@ _known: WeakKeyDictionary[Motion | Body, tuple[object, Summary | str]] = WeakKey
 def summaries(
     motions: Sequence[Motion | Body],
     joints: tuple[str, ...],
-    graph: GraphLike = "natural",
-    recipe: Recipe = EXERCISE_RECIPE,
+    modes: Array,
+    recipe: Recipe,
 ) -> list[Summary | str]:
-    """Each motion's Summary on these joints, or the reason why it has none."""
-    modes = figure_modes(graph)
+    """Each motion's Summary on these joints and `figure_modes`, or the reason why it has none."""
     asked = joints, modes.tobytes(), recipe
     found = {motion: known[1] for motion in motions if (known := _known.get(motion)) and known[0] == asked}
     new = [motion for motion in motions if motion not in found]

@@ -55,8 +55,8 @@ class Explanation:
 
 def explain(method: SpectralMethod, motion: Motion, examples: pd.DataFrame, *, mirror: bool) -> Explanation:
     """Explain the answer for one motion; `examples` names the method's."""
-    clips = sample_clips([motion], method.joints)
-    answers = method.answer_clips(clips, mirror=mirror)
+    clips = sample_clips([motion], method.joints, method.recipe)
+    answers = method.answer(clips, mirror=mirror)
     distances, mirrored = answers.distances[0], bool(answers.mirrored[0])
     clip = (mirror_clips(clips, method.joints) if mirrored else clips)[0]
     leaders = np.argsort(-answers.scores[0], kind="stable")[:2]

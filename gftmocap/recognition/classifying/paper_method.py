@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from gftmocap.features.descriptors import angle_triples
-from gftmocap.features.key_poses import paper_chain, quantise
+from gftmocap.features.key_poses import quantise
+from gftmocap.features.stored import checked_joints
 from gftmocap.labels import Codes
 from gftmocap.learning.calibration import Answers, Calibration
 from gftmocap.learning.stored import checked, checked_labels
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import Chain, TripletMatcher
-from gftmocap.motion import Array, Motion
-from gftmocap.parallel import parallel_map
+from gftmocap.motion import Array
+from gftmocap.preprocess import Recipe
 from gftmocap.recognition.classifying.mining import mine
-from gftmocap.recognition.stored import checked_joints
 
 PAPER = "celiktutan2013"
 """The name of the preset."""
@@ -30,11 +30,6 @@ _TICKS_PER_FRAME = 4
 _NODE_SHARE = (1 + _TRIPLET_SHARE) / (3 + _TRIPLET_SHARE)  # of a triangle's energy
 _FARTHEST = 1000.0  # stands for a match that does not exist
 _PARTS = ("descriptors", "positions", "times")
-
-
-def paper_chains(motions: Sequence[Motion], joints: Sequence[str]) -> list[Chain]:
-    """Each motion as a scene."""
-    return parallel_map(paper_chain, motions, joints, description="Describing")
 
 
 def tuned_matcher(models: Sequence[Chain], scenes: Sequence[Chain], random_state: int) -> TripletMatcher:
@@ -65,6 +60,7 @@ def tuned_matcher(models: Sequence[Chain], scenes: Sequence[Chain], random_state
 class PaperMethod:
     """The fitted paper's method. `models` and `labels` have a row for each prototype."""
 
+    recipe: Recipe
     joints: tuple[str, ...]
     matcher: TripletMatcher
     models: list[Chain]
@@ -75,6 +71,7 @@ class PaperMethod:
     def fit(
         cls,
         scenes: Sequence[Chain],
+        recipe: Recipe,
         joints: tuple[str, ...],
         labels: Codes,
         subjects: Subjects,
@@ -86,7 +83,7 @@ class PaperMethod:
         """The method, and the rows of the training clips that became its prototypes."""
         models = quantise(scenes, random_state=random_state)
         matcher = matcher or tuned_matcher(models, scenes, random_state)
-        everything = cls(joints, matcher, models, labels, Calibration.usual())
+        everything = cls(recipe, joints, matcher, models, labels, Calibration.usual())
         if not mining:
             return everything, np.arange(len(models))
         distances, folds = everything.distances(scenes), subjects.folds(labels=labels)
@@ -99,7 +96,7 @@ class PaperMethod:
             labels,
             by_subject=subjects.several,
         )
-        return cls(joints, matcher, [models[row] for row in rows], labels[rows], calibration), rows
+        return cls(recipe, joints, matcher, [models[row] for row in rows], labels[rows], calibration), rows
 
     def distances(self, scenes: Sequence[Chain]) -> Array:
         """(scenes, models): energies per node, over the mean one where a dummy cost gives it."""
@@ -107,17 +104,14 @@ class PaperMethod:
         per_node = self.matcher.pairwise(self.models, scenes).T / [len(model) for model in self.models]
         return np.asarray(np.minimum(per_node / unit, _FARTHEST))
 
-    def answer(self, motions: Sequence[Motion]) -> Answers:
-        """Judge motions that have its joints."""
-        return self.answer_scenes(paper_chains(motions, self.joints))
-
-    def answer_scenes(self, scenes: Sequence[Chain]) -> Answers:
-        """Judge `paper_chains`."""
+    def answer(self, scenes: Sequence[Chain]) -> Answers:
+        """Judge the `paper_chain` of each motion."""
         return _nearest_class(self.distances(scenes), self.labels)
 
     def to_state(self) -> dict[str, Any]:
         """All that was learned, as arrays and JSON."""
         return {
+            "recipe": asdict(self.recipe),
             "joints": self.joints,
             "matcher": asdict(self.matcher),
             "lengths": np.array([len(model) for model in self.models]),
@@ -136,6 +130,7 @@ class PaperMethod:
             checked(state[part], "f", ends[-1], *shape) for part, shape in zip(_PARTS, shapes, strict=True)
         ]
         return cls(
+            Recipe.from_state(state["recipe"]),
             joints,
             TripletMatcher(**state["matcher"]),
             list(map(Chain, *(np.split(part, ends[:-1]) for part in parts))),

@@ -77,7 +77,7 @@ def _solve(kernel: Array, examples: Codes, targets: Array, folds: Codes) -> tupl
     return to_features @ ridge.coefficients * _gains(counts), held_out
 
 
-def learned_share(counts: Array) -> Array:
+def learned_share(counts: Array | Codes) -> Array:
     """How high the scores of a class with so many examples are, as a share of those with very many."""
     return np.asarray(counts / (counts + _HALF_LEARNED))
 

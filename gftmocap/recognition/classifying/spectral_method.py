@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.features.clips import SAMPLES, mirror_clips, sample_clips
+from gftmocap.features.clips import SAMPLES, mirror_clips
+from gftmocap.features.stored import checked_joints, checked_recipe
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
 from gftmocap.learning.calibration import Answers, Calibration
 from gftmocap.learning.stored import checked, checked_labels
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
-from gftmocap.motion import Array, Motion
+from gftmocap.motion import Array
+from gftmocap.preprocess import Recipe
 from gftmocap.recognition.classifying.comparing import VIEWS, Comparer, Gallery, overall
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
 from gftmocap.recognition.classifying.regression import Regression
-from gftmocap.recognition.stored import checked_joints
 from gftmocap.spectral import GraphLike
 
 MOST_EXAMPLES = 1000
@@ -52,6 +52,7 @@ def learn(
 class SpectralMethod:
     """The fitted default method. `labels`, `subjects` and `sided` have a row for each example."""
 
+    recipe: Recipe
     gallery: Gallery
     labels: Codes
     subjects: Subjects
@@ -61,14 +62,14 @@ class SpectralMethod:
 
     @classmethod
     def fit(
-        cls, comparer: Comparer, clips: Array, labels: Codes, subjects: Subjects, rows: Codes
+        cls, recipe: Recipe, comparer: Comparer, clips: Array, labels: Codes, subjects: Subjects, rows: Codes
     ) -> SpectralMethod:
         """Learn from all the clips, and keep those in `rows` as examples."""
         examples = clips if len(rows) == len(clips) else clips[rows]
         gallery = Gallery(comparer, examples)
         ridge, calibration = learn(gallery.distances(clips), rows, labels, subjects)
         sided = twinned(gallery.covariance_distances(examples, mirrored=True), labels[rows])
-        return cls(gallery, labels[rows], subjects[rows], sided, ridge, calibration)
+        return cls(recipe, gallery, labels[rows], subjects[rows], sided, ridge, calibration)
 
     @property
     def comparer(self) -> Comparer:
@@ -90,13 +91,9 @@ class SpectralMethod:
         clips = self.clips[..., [*map(self.joints.index, joints), -1], :]
         views = Views.of(joints, self.comparer.views.features, graph, clips)
         comparer, everyone = Comparer(views, self.comparer.matcher), np.arange(len(clips))
-        return self.fit(comparer, clips, self.labels, self.subjects, everyone)
+        return self.fit(self.recipe, comparer, clips, self.labels, self.subjects, everyone)
 
-    def answer(self, motions: Sequence[Motion], *, mirror: bool) -> Answers:
-        """Judge motions that have its joints."""
-        return self.answer_clips(sample_clips(motions, self.joints), mirror=mirror)
-
-    def answer_clips(self, clips: Array, *, mirror: bool) -> Answers:
+    def answer(self, clips: Array, *, mirror: bool) -> Answers:
         """Judge clips; with `mirror`, their mirror images where those fit far better."""
         distances = self.gallery.distances(clips)
         flipped = np.zeros(len(clips), dtype=bool)
@@ -110,10 +107,11 @@ class SpectralMethod:
     def to_state(self) -> dict[str, Any]:
         """All that was learned, as arrays and JSON."""
         return {
+            "recipe": asdict(self.recipe),
             "views": asdict(self.comparer.views),
             "matcher": asdict(self.comparer.matcher),
             **{name: getattr(self, name) for name in ("clips", "labels", "sided")},
-            "subjects": self.subjects.people,
+            "subjects": self.subjects.to_state(),
             "ridge": asdict(self.ridge),
             "calibration": asdict(self.calibration),
         }
@@ -131,9 +129,10 @@ class SpectralMethod:
             Views(joints, tuple(views["features"]), modes), TripletMatcher(**state["matcher"])
         )
         return cls(
+            checked_recipe(state["recipe"]),
             Gallery(comparer, checked(state["clips"], "f", count, SAMPLES, 2, len(joints) + 1, 3)),
             checked_labels(state["labels"], count, n_classes),
-            Subjects(checked(state["subjects"], "i", count), np.arange(count))[:],
+            Subjects.from_state(state["subjects"], count),
             checked(state["sided"], "b", count),
             Regression(
                 remoteness,

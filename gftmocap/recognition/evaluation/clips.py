@@ -11,24 +11,27 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from gftmocap.features.bodies import shared_joints, usable_joints
-from gftmocap.features.clips import mirror_clips, sample_clips
+from gftmocap.features.bodies import CLIP_RECIPE, PAPER_RECIPE, shared_joints, usable_joints
+from gftmocap.features.clips import mirror_clips, sample_clip
+from gftmocap.features.examples import described
+from gftmocap.features.key_poses import paper_chain
 from gftmocap.labels import Codes, encoded
 from gftmocap.learning.calibration import Calibration
 from gftmocap.learning.evaluation import Evaluation, predictions_of
 from gftmocap.learning.splits import Split, splits_of
 from gftmocap.learning.subjects import Subjects, renumbered
 from gftmocap.motion import Array, Motion, motion_list
+from gftmocap.preprocess import Body
 from gftmocap.recognition.classifying.comparing import Gallery
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
-from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod, paper_chains
+from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import choose_examples, learn
 from gftmocap.recognition.recognizer import ActionRecognizer
 
 _MOST_REUSED = 3000  # clips, whose distances to each other take 24 bytes a pair
 
-Verdicts: TypeAlias = Iterator[tuple[Codes, Array]]
-"""For each split, its test clips' predicted classes and their probabilities."""
+Verdicts: TypeAlias = Iterator[tuple[Codes, Array, Array]]
+"""For each split, its test clips' predicted classes, their probabilities, and their repaired shares."""
 
 
 def evaluate(
@@ -59,7 +62,10 @@ def evaluate(
         )
     answers = _quickest_way(model, motions, len(splits))(model, motions, y, subjects, splits)
     known = {"path": [m.name for m in motions], "subject": subjects.names(groups), "label": classes[y]}
-    tables = (pd.DataFrame({"predicted": classes[codes], "probability": sure}) for codes, sure in answers)
+    tables = (
+        pd.DataFrame({"predicted": classes[codes], "probability": sure, "repaired": repaired})
+        for codes, sure, repaired in answers
+    )
     return Evaluation(predictions_of(splits, known, tables))
 
 
@@ -80,17 +86,18 @@ def _refitting(
     for train, test in splits:
         model.fit([motions[row] for row in train], y[train], subjects.people[train])
         table = model.recognize([motions[row] for row in test])
-        yield table["label"].to_numpy(), table["probability"].to_numpy()
+        yield table["label"].to_numpy(), table["probability"].to_numpy(), table["repaired"].to_numpy()
 
 
 def _reusing_chains(
     model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
     joints = shared_joints(motions)
-    scenes = paper_chains(motions, joints)
+    bodies, scenes = described(paper_chain, motions, joints, PAPER_RECIPE)
     for train, test in splits:
         method, _ = PaperMethod.fit(
             [scenes[row] for row in train],
+            PAPER_RECIPE,
             joints,
             renumbered(y[train]),
             subjects[train],
@@ -99,7 +106,10 @@ def _reusing_chains(
             random_state=model.random_state,
         )
         yield _verdicts(
-            method.answer_scenes([scenes[row] for row in test]).scores, method.calibration, y[train]
+            method.answer([scenes[row] for row in test]).scores,
+            method.calibration,
+            y[train],
+            [bodies[row] for row in test],
         )
 
 
@@ -107,7 +117,8 @@ def _reusing_distances(
     model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
     joints = shared_joints(motions)
-    clips = sample_clips(motions, joints)
+    bodies, sampled = described(sample_clip, motions, joints, CLIP_RECIPE)
+    clips = np.array(sampled)
     gallery = Gallery(model.comparer(clips, joints), clips)
     plain = gallery.distances(clips)
     in_mirror = gallery.covariance_distances(clips, mirrored=True)
@@ -125,8 +136,13 @@ def _reusing_distances(
         ridge, calibration = learn(plain[:, train[:, None], train[rows]], rows, labels, people)
         distances = plain[:, test]
         distances[:, flip] = mirrored[:, np.searchsorted(ever, test[flip])]
-        yield _verdicts(ridge.scores(distances[..., train[rows]]), calibration, y[train])
+        yield _verdicts(
+            ridge.scores(distances[..., train[rows]]), calibration, y[train], [bodies[row] for row in test]
+        )
 
 
-def _verdicts(scores: Array, calibration: Calibration, taught: Codes) -> tuple[Codes, Array]:
-    return np.unique(taught)[scores.argmax(axis=1)], calibration.probabilities(scores).max(axis=1)
+def _verdicts(
+    scores: Array, calibration: Calibration, taught: Codes, tested: list[Body]
+) -> tuple[Codes, Array, Array]:
+    repaired = np.array([body.repaired for body in tested])
+    return np.unique(taught)[scores.argmax(axis=1)], calibration.probabilities(scores).max(axis=1), repaired

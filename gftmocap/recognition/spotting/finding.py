@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.learning.batches import batches
 from gftmocap.learning.calibration import Answers
 from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import Recipe, prepare
 from gftmocap.recognition.classifying.regression import learned_share
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 from gftmocap.recognition.spotting.locator import Locator
@@ -23,11 +25,17 @@ _LEAST_MERIT = 0.75
 _UNLIKE = 0.25  # what a span loses for each factor e that it is too small or short, and for its distance
 
 
+def uncut_recipe(clips: Recipe) -> Recipe:
+    """How a model whose clips have this recipe prepares a whole recording."""
+    return replace(clips, trim="none")
+
+
 def spot(
     method: SpectralMethod, locator: Locator | None, motion: Motion, classes: NDArray[Any], *, mirror: bool
 ) -> pd.DataFrame:
     """The table of `ActionRecognizer.spot`. Candidate spans come from the locator, or else from scanning."""
-    recording = Uncut.of(motion, method.joints)
+    body = prepare(motion, uncut_recipe(method.recipe), method.joints)
+    recording = Uncut.of(body, method.joints)
     if locator is None:
         spans = scanned_spans(method, recording, mirror=mirror)
         answers, ranges = _judged(method, recording, spans, mirror=mirror)
@@ -44,6 +52,7 @@ def spot(
             "end_s": spans[rows, 1] / recording.rate,
             "probability": method.calibration.probabilities(answers.scores)[rows, labels],
             "mirrored": answers.mirrored[rows],
+            "repaired": body.repaired,
         }
     )
     table.insert(1, "repetition", table.groupby("label").cumcount() + 1)
@@ -59,7 +68,7 @@ def _judged(method: SpectralMethod, recording: Uncut, spans: Spans, *, mirror: b
     )
     answers, ranges = [Answers(*nothing)], [np.empty(0)]
     for clips in map(recording.clips, batches(spans)):
-        answers.append(method.answer_clips(clips, mirror=mirror))
+        answers.append(method.answer(clips, mirror=mirror))
         ranges.append(_ranges(clips))
     return Answers(*map(np.concatenate, zip(*answers, strict=True))), np.concatenate(ranges)
 

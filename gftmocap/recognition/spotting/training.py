@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
@@ -15,8 +14,8 @@ from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
 from gftmocap.learning.ridge import Ridge
-from gftmocap.learning.subjects import Subjects
-from gftmocap.motion import Array, Motion
+from gftmocap.motion import Array
+from gftmocap.recognition.examples import Segments
 from gftmocap.recognition.spotting.decoding import FAINTEST, Decoder, Trial
 from gftmocap.recognition.spotting.locator import Locator, candidate_spans, filling, squared_distances
 from gftmocap.recognition.spotting.spans import overlaps
@@ -52,18 +51,13 @@ class Lesson(NamedTuple):
         return np.asarray(self.classes.argmax(axis=1)[self.segments[:, 0].argsort()])
 
 
-def lessons_of(
-    recordings: Mapping[str, Motion], segments: pd.DataFrame, joints: tuple[str, ...]
-) -> list[Lesson]:
-    """A lesson for each recording that has segments, in folds by subject, or by recording if need be."""
-    names, labels = np.unique(segments["label"].tolist(), return_inverse=True)
-    classes = np.eye(len(names), dtype=bool)[labels]
-    times, by_path = segments[["start_s", "end_s"]].to_numpy(float), segments.groupby("path").indices
-    folds = Subjects.of(segments.get("subject"), [recordings[path] for path in segments["path"]]).folds()
-    return [
-        Lesson(Uncut.of(recordings[path], joints), times[rows], classes[rows], folds[rows[0]])
-        for path, rows in by_path.items()
-    ]
+def _lessons(segments: Segments, labels: Codes) -> list[Lesson]:
+    """A lesson for each recording, in folds by subject, or by recording if need be."""
+    classes, folds, lessons = np.eye(labels.max() + 1, dtype=bool)[labels], segments.subjects.folds(), []
+    for number, body in enumerate(segments.recordings):
+        rows, recording = segments.owners == number, Uncut.of(body, body.rough.joints)
+        lessons.append(Lesson(recording, segments.times[rows], classes[rows], folds[rows][0]))
+    return lessons
 
 
 class _Candidates:
@@ -96,8 +90,11 @@ class _Candidates:
         return np.vstack([locator.kernel(part) for part in self.summaries(rows)], dtype=np.float64)
 
 
-def fit_locator(views: Views, lessons: Sequence[Lesson], *, learn_order: bool, random_state: int) -> Locator:
+def fit_locator(
+    views: Views, segments: Segments, labels: Codes, *, learn_order: bool, random_state: int
+) -> Locator:
     """Learn from random spans, then also from all that look like actions; fit the decoder by fold."""
+    lessons = _lessons(segments, labels)
     lengths = np.vstack([np.diff(each.segments).clip(3 / each.recording.rate) for each in lessons])
     steps = np.log(lengths.max() / lengths.min()) / np.log(_GROWTH)
     durations = lengths.min() * _GROWTH ** np.arange(-1, np.ceil(steps) + 1)

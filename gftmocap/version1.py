@@ -1,0 +1,72 @@
+"""All that only model files of version 1 need.
+
+They hold what was learned, but no recipe and no examples. So they cannot be fitted again, and get the recipes
+that come nearest to how their training recordings were prepared. Their poses lie on a standard body
+with other bone lengths, and are moved to today's.
+"""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from gftmocap.features.bodies import CLIP_RECIPE, EXERCISE_RECIPE, PAPER_RECIPE
+from gftmocap.features.descriptors import distance_descriptors
+from gftmocap.features.stored import checked_joints
+from gftmocap.features.summaries import figure_modes
+from gftmocap.learning.stored import checked
+from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import rescale_bones
+
+_CLIPS = asdict(replace(CLIP_RECIPE, trim="empty", up="recorded"))
+_EXERCISES = asdict(replace(EXERCISE_RECIPE, trim="empty", up="legs"))
+_PAPER = asdict(replace(PAPER_RECIPE, repair=False, bridge=True))
+
+
+def upgraded(estimator: str, state: dict[str, Any]) -> dict[str, Any]:
+    """A stored state of version 1 in the layout of version 2."""
+    if estimator == "ActionRecognizer":
+        method = (_paper if state["paper"] else _spectral)(state["method"])
+        return state | {"method": method, "examples": None}
+    models = [[name, _exercise(model)] for name, model in state["models"]]
+    return state | {"parameters": state["parameters"] | {"graph": "natural"}, "models": models}
+
+
+def _spectral(method: dict[str, Any]) -> dict[str, Any]:
+    joints = checked_joints(method["views"]["joints"])
+    clips = checked(method["clips"], "f", None, None, 2, len(joints) + 1, 3)
+    poses, velocities, moment = clips[:, :, 0, :-1], clips[:, :, 1, :-1], 1e-6
+    now, soon = (_rebuilt(at, joints, midpoints=True) for at in (poses, poses + moment * velocities))
+    clips[:, :, :, :-1] = np.stack([now, (soon - now) / moment], axis=2)
+    subjects = {"people": method["subjects"], "takes": np.arange(len(clips))}
+    return method | {"recipe": _CLIPS, "clips": clips, "subjects": subjects}
+
+
+def _paper(method: dict[str, Any]) -> dict[str, Any]:
+    joints = checked_joints(method["joints"])
+    old = checked(method["positions"], "f", None, len(joints), 3)
+    new, descriptors = (
+        _rebuilt(old, joints, midpoints=False),
+        checked(method["descriptors"], "f", len(old), None),
+    )
+    before, after = (distance_descriptors(Motion(poses, joints, rate=1)) for poses in (old, new))
+    descriptors[:, -before.shape[1] :] += after - before
+    return method | {"recipe": _PAPER, "positions": new, "descriptors": descriptors}
+
+
+def _rebuilt(poses: Array, joints: tuple[str, ...], *, midpoints: bool) -> Array:
+    body = Motion(poses.reshape(-1, len(joints), 3), joints, rate=1)
+    return rescale_bones(body, midpoints=midpoints).positions.reshape(poses.shape)
+
+
+def _exercise(model: dict[str, Any]) -> dict[str, Any]:
+    if machine := model["machine"]:
+        machine = machine | {"library": _paper(machine["library"])}
+    return model | {
+        "machine": machine,
+        "recipe": _EXERCISES,
+        "modes": figure_modes("natural"),
+        "examples": None,
+    }
