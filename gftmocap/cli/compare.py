@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,8 @@ _COLUMNS = {
     "transfer": "the variance explained in other activities than the one fitted to",
     "noisy_training": "the variance explained after a fit to positions with 100 mm of noise",
     "few_subjects": "the variance explained after a fit to one person",
+    "gap_error_mm": "the error of a hidden joint, predicted from the others",
+    "kinetic_energy": "the share of the internal kinetic energy that is held",
 }
 
 
@@ -42,7 +44,7 @@ def command(
         typer.Option(
             metavar="NAME",
             help="Run only this test; repeat for more: variance, reconstruction, symm, stability, transfer, "
-            "noise, few_subjects, accuracy.",
+            "noise, few_subjects, accuracy, gaps, kinetic.",
         ),
     ] = None,
     n_modes: Annotated[
@@ -82,6 +84,7 @@ def command(
     )
     comparison, about = gm.spectral.comparison_means(per_subject), per_subject.attrs
     summary = gm.spectral.comparison_summary(comparison)
+    differences = gm.spectral.comparison_differences(per_subject)
     run.left_out += len(about["left_out"])
     subjects_used = table[["path"]].assign(subject=about["subjects"])
     used = subjects_used["subject"].notna()
@@ -89,6 +92,7 @@ def command(
     tables = {
         "summary": summary.assign(signal=signal, n_joints=len(about["joints"]), n_modes=about["n_modes"]),
         "comparison": comparison,
+        "differences": differences,
         "per_subject": per_subject,
         "subjects": subjects_used[used],
         "left_out": pd.concat([recordings.failures, unused]),
@@ -98,5 +102,15 @@ def command(
     most = (len(about["joints"]) - 1) / 2
     legend = [f"{column}: {text.format(most=most)}" for column, text in _COLUMNS.items() if column in summary]
     result = {key: about[key] for key in ("signal", "joints", "n_modes", "notes")}
-    text = "\n".join([title, as_text(summary.round(3)), *legend])
-    run.show(result | {"summary": summary, "comparison": comparison}, text)
+    text = "\n".join([title, as_text(summary.round(3)), *legend, *_anatomy(differences)])
+    run.show(result | {"summary": summary, "comparison": comparison, "differences": differences}, text)
+
+
+def _anatomy(differences: Any) -> list[str]:
+    """The first graph against itself with shuffled joints, in each measure."""
+    rows = list(differences.dropna().drop_duplicates("measure").itertuples())
+    lines = [f"  {r.measure}: {r.basis} {r.difference:+.3g} ({r.low:+.3g} to {r.high:+.3g})" for r in rows]
+    return [
+        "Does anatomy matter? Against the same graph with shuffled joints (95% interval):",
+        *lines,
+    ] * bool(rows)

@@ -11,6 +11,7 @@ import gftmocap as gm
 from gftmocap.cli import options
 from gftmocap.cli.output import as_text
 from gftmocap.cli.run import Run
+from gftmocap.cli.spectrum import strongest
 
 _SHOWN = ("spatiotemporal", "angles", "asymmetry", "symmetry index", "circular", "variability")
 
@@ -43,6 +44,7 @@ def command(
     result["preparation"] = analysis.recipe.describe()
     for name in ("reason", "notes", "summary", "events", "cycles"):
         result[name] = getattr(analysis, name)
+    result["kinetic"] = analysis.kinetic and analysis.kinetic.modes
     run.show(result, _text(analysis))
 
 
@@ -64,6 +66,8 @@ def _text(analysis: gm.gait.GaitAnalysis) -> str:
             lines.append(f"side that moves less: {analysis.side}, by {less:.1f}%")
         shown = measures[measures["family"].isin(_SHOWN)].dropna()
         lines += [f"  {row.name:<36}{row.value:>10.4g} {row.unit}".rstrip() for row in shown.itertuples()]
+        if analysis.kinetic:
+            lines += ["kinetic energy, strongest modes:", as_text(strongest(analysis.kinetic.modes))]
     return "\n".join(lines)
 
 
@@ -78,6 +82,12 @@ def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
             "spectrum": analysis.spectrum,
             "asymmetry": analysis.asymmetry_split,
         }
+        if kinetic := analysis.kinetic:
+            splits = ("by_axis", "by_harmonic", "over_cycle")
+            tables |= {"kinetic": kinetic.modes} | {
+                f"kinetic_{name}": getattr(kinetic, name) for name in splits
+            }
+            figures["kinetic"] = lambda _: gm.plots.plot_kinetic_spectrum(kinetic.modes)
         drawn = {
             "angles": (gm.plots.plot_gait_angles, ()),
             "waveforms": (gm.plots.plot_gait_modes, ("share", "coefficient_m")),

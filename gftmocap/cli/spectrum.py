@@ -51,19 +51,33 @@ def command(
     how: dict[str, Any] = {"signal": signal, "relative": relative, "cutoff_hz": cutoff_hz}
     spectra = gm.spectral.energy_spectra(motions, chosen, table=recordings.table, laplacian=laplacian, **how)
     run.left_out += len(spectra.left_out)
+    kept = [motions[index] for index in spectra.kept]
+    kinetic = gm.gait.kinetic_spectra(
+        kept, spectra.basis, table=recordings.table.iloc[list(spectra.kept)], cutoff_hz=cutoff_hz
+    )
     if output is not None:
-        run.write(output, *_results(spectra, [motions[index] for index in spectra.kept], by, how))
+        run.write(output, *_results(spectra, kinetic, kept, by, how))
     count, basis = len(spectra.kept), spectra.basis
     whose = spectra.summary["path"][0] if count == 1 else f"Mean of {count} recordings"
     result = {"graph": basis.name, "signal": signal, "joints": basis.joints, "notes": basis.notes}
     text = f"{whose}: {signal} on the {basis.name} graph\n{as_text(spectra.mean)}"
+    if len(kinetic):
+        text += f"\nKinetic energy, strongest modes:\n{as_text(strongest(kinetic))}"
     if cutoff_hz:
         text += f"\n{gm.wording.repair_sentence(spectra.summary['repaired'].mean())}"
-    run.show(result | {"spectrum": spectra.table, "summary": spectra.summary}, text)
+    run.show(result | {"spectrum": spectra.table, "summary": spectra.summary, "kinetic": kinetic}, text)
+
+
+def strongest(kinetic: Any) -> Any:
+    """The centre of mass and the five strongest internal modes, as means over recordings."""
+    numbers = dict.fromkeys(("energy_j_kg", "internal_share"), "mean")
+    usual = {"name": "first", "carried_by": lambda words: words.mode()[0]}
+    modes = kinetic.groupby("mode", as_index=False).agg(numbers | usual)
+    return modes.sort_values("internal_share", ascending=False, na_position="first").head(6)
 
 
 def _results(
-    spectra: gm.spectral.Spectra, motions: list[gm.Motion], by: str | None, how: dict[str, Any]
+    spectra: gm.spectral.Spectra, kinetic: Any, motions: list[gm.Motion], by: str | None, how: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The tables and the figures."""
     basis = spectra.basis
@@ -76,6 +90,8 @@ def _results(
         "cumulative": gm.plots.plot_cumulative(spectra.table, by=by),
         "modes": gm.plots.plot_modes(basis, motion=motions[0] if unnamed else None),
     }
+    if len(kinetic):
+        tables["kinetic"], figures["kinetic"] = kinetic, gm.plots.plot_kinetic_spectrum(kinetic)
     if len(motions) == 1:
         tables["spectrogram"] = gm.spectral.spectrogram(motions[0], basis, **how)
         figures["spectrogram"] = gm.plots.plot_spectrogram(tables["spectrogram"])

@@ -37,6 +37,7 @@ class Cycles:
         start, other_off, other_strike, off, end: The events. In running `other_off` comes before the
             start; if that one is not seen, it is the next less a stride.
         pose: (cycles, 101, joints, 3) relative to the pelvis, with x to the left, y up and z ahead.
+        path: (cycles, 101, 3): on the same axes, the pelvis's place over the ground.
         filled: (cycles, joints): whether most of a joint's path in the cycle was filled in by repair.
         prints: (cycles, 3, 3): on the same axes, the ankles' places on the ground at the three strikes,
             measured from the first.
@@ -52,6 +53,7 @@ class Cycles:
     off: Array
     end: Array
     pose: Array
+    path: Array
     filled: Mask
     prints: Array
     turn_deg: Array
@@ -87,7 +89,21 @@ def no_cycles(joints: tuple[str, ...]) -> Cycles:
     """Cycles with no rows."""
     none, pose, prints = np.empty(0), np.empty((0, N_POINTS, len(joints), 3)), np.empty((0, 3, 3))
     side, filled = none.astype(int), np.empty((0, len(joints)), dtype=bool)
-    return Cycles(joints, side, none, none, none, none, none, pose, filled, prints, none, none.astype(str))
+    return Cycles(
+        joints,
+        side,
+        none,
+        none,
+        none,
+        none,
+        none,
+        pose,
+        pose.sum(axis=2),
+        filled,
+        prints,
+        none,
+        none.astype(str),
+    )
 
 
 def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -> Cycles:
@@ -140,9 +156,22 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     axes = axes_of(np.broadcast_to(up, forward.shape), cross(up, forward)).swapaxes(1, 2)
     prints = places[np.arange(len(side))[:, None], [0, 1, 2], np.column_stack([side, 1 - side, side])]
     prints[np.isnan(other_strike), 1] = np.nan
+    path = sample_at(on_ground[:, 2], frames) @ axes
     pose, prints = pose @ axes[:, None], (prints - prints[:, :1]) @ axes
     return Cycles(
-        motion.joints, side, start, other_off, other_strike, off, end, pose, filled, prints, turn, reason
+        motion.joints,
+        side,
+        start,
+        other_off,
+        other_strike,
+        off,
+        end,
+        pose,
+        path,
+        filled,
+        prints,
+        turn,
+        reason,
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -13,9 +14,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from gftmocap.errors import MotionError
 from gftmocap.gait import spectra
 from gftmocap.gait.asymmetry import asymmetric_part, posture_and_movement, weaker_side
 from gftmocap.gait.cycles import N_POINTS, Cycles
+from gftmocap.gait.kinetic import CycleKinetics
 from gftmocap.gait.measures import is_shown, measure_table, shown
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import FEATURE_PARTS, N_HARMONICS
@@ -156,6 +159,14 @@ class GaitAnalysis:
         }
         grid = {"mode": self._mode_numbers, "harmonic": np.arange(1, N_HARMONICS + 1), "axis": AXES}
         return self._by_axis(grid, **{key: values.swapaxes(0, 1) for key, values in cells.items()})
+
+    @cached_property
+    def kinetic(self) -> CycleKinetics | None:
+        """The kinetic spectrum over whole cycles; None without one, or on a graph without masses."""
+        if self.basis and len(self._whole.side):
+            with suppress(MotionError):
+                return CycleKinetics.of(self._whole, self.basis, self.lacks)
+        return None
 
     @cached_property
     def asymmetry_by_joint(self) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from .gait import plot_gait_events as plot_gait_events
 from .gait import plot_gait_modes as plot_gait_modes
 from .gait import plot_gait_spectrum as plot_gait_spectrum
 from .kao2014 import plot_kao2014 as plot_kao2014
+from .kinetic import plot_kinetic_spectrum as plot_kinetic_spectrum
 from .modes import plot_graph as plot_graph
 from .modes import plot_mode as plot_mode
 from .modes import plot_modes as plot_modes

@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator
 
 from gftmocap.errors import MotionError
 from gftmocap.plots.style import COLOURS, axes, new_figure, plain, styled
-from gftmocap.spectral.comparison.summary import CURVES, comparison_caption, headline_rows
+from gftmocap.spectral.comparison.rivals import KINETIC, KINETIC_SHUFFLED, MASS_PCA, SHUFFLED
+from gftmocap.spectral.comparison.summary import ALL_MODES, CURVES, comparison_caption, headline_rows
 
 _LABELS = {
     "explained_variance": "Variance explained",
@@ -24,13 +25,19 @@ _LABELS = {
     "noisy_training": "Variance explained,\n{} noise in training",
     "few_subjects": "Variance explained,\n{} training subject",
     "accuracy": "Classification accuracy",
+    "gap_error_mm": "Error of a hidden\njoint (mm)",
+    "kinetic_energy": "Internal kinetic\nenergy held",
 }
 _FITTED_LOOKS = {
+    **dict.fromkeys((SHUFFLED, KINETIC_SHUFFLED), ("0.5", "x")),
+    KINETIC: (COLOURS[0], "o"),
+    MASS_PCA: (COLOURS[1], "v"),
     "learned": (COLOURS[2], "D"),
     "symmetric PCA": (COLOURS[3], "^"),
     "PCA": (COLOURS[1], "v"),
     "pose PCA": (COLOURS[6], "P"),
 }
+_KINETIC = (KINETIC, KINETIC_SHUFFLED, MASS_PCA)
 _GRAPH_COLOURS = (COLOURS[0], COLOURS[5], COLOURS[4], COLOURS[7], "#332288")
 _GRAPH_MARKERS = ("o", "s", "X", "p", "*", "<")
 
@@ -69,7 +76,7 @@ def _overview(
     curves = [measure for measure in present if measure in CURVES]
     rows = math.ceil(len(present) / 4)
     columns = math.ceil(len(present) / rows)
-    heights = [3.3] * bool(curves) + [rows * (0.75 + 0.15 * len(looks)) + 0.25]
+    heights = [3.3] * bool(curves) + [rows * (0.75 + 0.15 * len(looks.keys() - _KINETIC)) + 0.25]
     figure = new_figure((7.2, sum(heights)))
     parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
     panels = []
@@ -79,8 +86,12 @@ def _overview(
         for panel, measure in zip(panels, curves, strict=True):
             _curves(panel, comparison, measure, looks)
         parts[0].legend(*panels[0].get_legend_handles_labels(), loc="outside right center", fontsize=7.5)
-    count = headline.loc[headline["measure"] != "symm", "n_modes"].max()
-    title = f"At {count} modes ({3 * count} coefficients a frame)" if present != ["symm"] else "All modes"
+    count = headline.loc[~headline["measure"].isin(ALL_MODES), "n_modes"].max()
+    title = (
+        f"At {count} modes ({3 * count} coefficients a frame)"
+        if set(present) - set(ALL_MODES)
+        else "All modes"
+    )
     parts[-1].suptitle(title if curves else f"{title}. {_caption(comparison)}", fontsize=9)
     for place, measure in enumerate(present):
         panels.append(parts[-1].add_subplot(rows, columns, place + 1))
@@ -128,12 +139,17 @@ def _curves(ax: Axes, comparison: pd.DataFrame, measure: str, looks: dict[str, A
 
 
 def _dots(ax: Axes, headline: pd.DataFrame, measure: str, looks: dict[str, Any]) -> None:
-    table, names = headline[headline["measure"] == measure], list(looks)
+    table = headline[headline["measure"] == measure]
+    names = [name for name in looks if (name in _KINETIC) == (measure == "kinetic_energy")]
     for row in table.to_dict("records"):
         place, look = names.index(row["basis"]), looks[row["basis"]]
         ax.plot([row["low"], row["high"]], [place] * 2, color=look["color"], linewidth=1.2)
         ax.plot(row["value"], place, markersize=4.5, **look)
     ax.set_yticks(range(len(names)), [plain(name) for name in names])
+    if measure == "kinetic_energy":  # its bases are not those of the panels beside it
+        ax.set_yticks(range(len(names)), [""] * len(names))
+        for place, name in enumerate(names):
+            ax.text(0.5, place - 0.12, name, transform=ax.get_yaxis_transform(), ha="center", fontsize=8)
     ax.set_ylim(len(names) - 0.4, -0.6)
     if measure == "symm":  # most bases differ by a hair, which an axis fitted to them would blow up
         ax.set_xlim(0, 1.08 * table[["value", "high"]].max(axis=None))

@@ -59,7 +59,7 @@ def _ahead_in_profile(motion: Motion) -> Array | None:
         return None
     paths = dict(zip(motion.joints, motion.positions.swapaxes(0, 1), strict=True))
     signs = [
-        sum(weight * paths[f"{side}_{part}"] for part, weight in weights.items())
+        np.sum([weight * paths[f"{side}_{part}"] for part, weight in weights.items()], axis=0)
         for weights in ({"toe": 1, "ankle": -1}, {"knee": 2, "hip": -1, "ankle": -1})
         for side in SIDES
         if all(f"{side}_{part}" in paths for part in weights)

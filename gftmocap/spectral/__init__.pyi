@@ -15,6 +15,7 @@ from .bases.symmetry import mode_symmetry as mode_symmetry
 from .comparison.compare import compare_bases as compare_bases
 from .comparison.scoring import TESTS as TESTS
 from .comparison.summary import comparison_caption as comparison_caption
+from .comparison.summary import comparison_differences as comparison_differences
 from .comparison.summary import comparison_means as comparison_means
 from .comparison.summary import comparison_summary as comparison_summary
 from .energy.over_time import joint_spectrum as joint_spectrum
@@ -33,6 +34,9 @@ from .fitting.pca import pca_basis as pca_basis
 from .kao2014 import Kao2014 as Kao2014
 from .kao2014 import find_kao2014_clips as find_kao2014_clips
 from .kao2014 import reproduce_kao2014 as reproduce_kao2014
+from .kinetic.basis import KineticBasis as KineticBasis
+from .kinetic.basis import kinetic_basis as kinetic_basis
+from .kinetic.energies import KineticEnergy as KineticEnergy
 from .leaving_out import misfits as misfits
 from .signals import AXES as AXES
 from .signals import SIGNALS as SIGNALS

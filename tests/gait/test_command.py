@@ -28,7 +28,7 @@ def test_the_command_prints_and_writes_the_librarys_results(cli, tmp_path, monke
     summary = pd.read_csv("out/summary.csv", index_col="measure")
     assert summary.loc["asymmetry_arms", "value"] == pytest.approx(0.1, abs=1e-3)
     assert pd.read_csv("out/spectrum.csv")["share"].sum() == pytest.approx(1)
-    assert len(list((tmp_path / "out").glob("*.svg"))) == 5
+    assert len(list((tmp_path / "out").glob("*.svg"))) == 6
 
 
 def test_the_text_has_units_and_the_source_of_the_events(cli, tmp_path):

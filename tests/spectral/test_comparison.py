@@ -101,10 +101,13 @@ def test_nothing_of_the_tested_subject_reaches_training():
 
 def test_every_test_reports(comparison):
     summary = spectral.comparison_summary(comparison).set_index("basis")
-    assert summary.index.tolist() == ["natural", "learned", "symmetric PCA", "PCA", "pose PCA"]
-    assert summary.shape == (5, 8)
+    assert summary.index.tolist() == [
+        *("natural", "shuffled", "learned", "symmetric PCA", "PCA", "pose PCA"),
+        *("kinetic", "kinetic, shuffled", "mass-weighted PCA"),
+    ]
+    assert summary.shape == (9, 10)
     assert summary.loc["natural", "symm"] == pytest.approx(5.4240, abs=1e-4)
-    assert (summary["accuracy"] > 0.9).all()
+    assert (summary["accuracy"][:6] > 0.9).all()
     assert summary.loc["PCA", "transfer"] < summary.loc["PCA", "explained_variance"]
     assert summary.loc["PCA", "noisy_training"] < summary.loc["PCA", "explained_variance"]
     fixed = comparison.query("ranking == 'frequency' and basis == 'natural' and n_modes == 5")
@@ -252,3 +255,36 @@ def test_one_motion_is_a_list_of_one_and_a_path_is_told_to_be_read():
                 function(wrong)
     with pytest.raises(gm.MotionError, match="No motions"):
         fitted.transform([])
+
+
+def test_anatomy_beats_shuffled_joints_by_a_paired_interval():
+    from scipy.stats import ttest_rel
+
+    walks, walkers = gm.synthetic.walking_cohort(n_subjects=3)
+    each = gm.compare_bases(
+        walks, groups=walkers["subject"], graphs=["natural"], tests=["variance", "kinetic"], per_subject=True
+    )
+    found = spectral.comparison_differences(each).set_index(["measure", "basis"])
+    for measure, *pair in (
+        ("explained_variance", "natural", "shuffled"),
+        ("kinetic_energy", "kinetic", "kinetic, shuffled"),
+    ):
+        rows = each[(each["measure"] == measure) & (each["ranking"] == "energy") & (each["n_modes"] == 5)]
+        interval = ttest_rel(
+            *(rows.loc[rows["basis"] == name, "value"] for name in pair)
+        ).confidence_interval()
+        assert found.loc[(measure, pair[0]), ["low", "high"]].tolist() == pytest.approx(list(interval))
+        assert interval.low > 0
+
+
+def test_pose_pcas_gap_error_is_that_of_a_regression_on_the_other_joints(monkeypatch):
+    monkeypatch.setattr("gftmocap.spectral.comparison.scoring._FLOOR", 1e-12)
+    walk = gm.synthetic.walk(noise_m=0.005)
+    table = gm.compare_bases([walk], graphs=["natural"], tests="gaps").set_index("basis")["value"]
+    poses = whole_signal(walk, STANDARD_JOINTS, signal="pose", relative=True, cutoff_hz=6.0)
+    squares = []
+    for joint in (j for j, name in enumerate(STANDARD_JOINTS) if name != "pelvis"):
+        others = np.delete(poses, joint, axis=1).reshape(len(poses), -1)
+        residuals = poses[:, joint] - others @ np.linalg.lstsq(others, poses[:, joint])[0]
+        squares.append(np.mean(np.sum(residuals**2, axis=1)))
+    assert table["pose PCA"] == pytest.approx(1000 * np.sqrt(np.mean(squares)), rel=1e-3)

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
 from gftmocap.spectral.bases.canonical import canonical, clusters, is_mirrored
-from gftmocap.spectral.bases.graphs import adjacency
+from gftmocap.spectral.bases.graphs import GRAPH_NAMES, adjacency, skeleton_graph
+from gftmocap.spectral.bases.keys import mode_keys
 from gftmocap.spectral.bases.names import mode_limbs, mode_name
 from gftmocap.spectral.bases.symmetry import mode_symmetry
 
@@ -69,6 +70,13 @@ class Basis:
         """A plain name for each mode, such as "legs against each other"."""
         return tuple(mode_name(vector, self.joints) for vector in self.vectors.T)
 
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """A key for each mode. A named graph's are the same on a marker set with fewer joints."""
+        named = self.name in GRAPH_NAMES and self.laplacian
+        whole = fourier_basis(skeleton_graph(self.name), laplacian=self.laplacian) if named else self
+        return mode_keys(self, self.names, whole, whole.names)
+
     @property
     def frequencies(self) -> Array:
         """The eigenvalues, for work that needs graph frequencies: a MotionError refuses PCA."""
@@ -89,7 +97,7 @@ class Basis:
 
     @property
     def modes(self) -> pd.DataFrame:
-        """DataFrame(mode, eigenvalue, parity, symm, limbs, name); modes count from 1."""
+        """DataFrame(mode, eigenvalue, parity, symm, limbs, name, key); modes count from 1."""
         import pandas as pd
 
         return pd.DataFrame(
@@ -100,6 +108,7 @@ class Basis:
                 "symm": mode_symmetry(self.vectors, self.joints),
                 "limbs": [", ".join(mode_limbs(vector, self.joints)) for vector in self.vectors.T],
                 "name": self.names,
+                "key": self.keys,
             }
         )
 

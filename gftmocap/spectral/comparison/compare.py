@@ -17,7 +17,7 @@ from gftmocap.motion import Motion, motion_list
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.graphs import GRAPH_NAMES
 from gftmocap.spectral.bases.resolve import GraphLike, graph_name, named_basis, resolve_basis
-from gftmocap.spectral.comparison.rivals import FITTED
+from gftmocap.spectral.comparison.rivals import FITTED, SHUFFLED, shuffled_graphs
 from gftmocap.spectral.comparison.scoring import TESTS, Scorer, moments_for_tests
 from gftmocap.spectral.comparison.summary import comparison_means
 from gftmocap.spectral.leaving_out import announced, each_motion, misfits, static_trials
@@ -44,7 +44,8 @@ def compare_bases(
     """Compare graphs, a learned graph and three kinds of PCA at equal numbers of coefficients.
 
     Whatever is fitted, a graph's ranking of its modes included, is fitted without the subject it is tested
-    on. A mode is three coefficients a frame, so "pose PCA" gets three components for each.
+    on. A mode is three coefficients a frame, so "pose PCA" gets three components for each. The control,
+    "shuffled", is the first graph with its joints in random places; see `comparison_differences`.
 
     Args:
         motions: The recordings. One that gives no signal is left out and named, as is, without `labels`, a
@@ -53,12 +54,13 @@ def compare_bases(
         labels: Each one's activity. "transfer" and "accuracy" are run only where there are two or more.
         graphs: The fixed graphs. Named ones adapt to the shared joints, or to those of a graph of your own.
         tests: Some of "variance", "reconstruction", "symm", "stability", "transfer", "noise",
-            "few_subjects" and "accuracy". "variance", "symm" and "stability" cost the least.
+            "few_subjects", "accuracy", "gaps" and "kinetic". "variance", "symm" and "stability" cost the
+            least.
         n_modes: The modes for every test but the first two, which cover all numbers. By default a third
             of the joints: 5 for a full body, 2 for a lower body.
         signal: As for `energy_spectrum`, like `relative` and `cutoff_hz`.
         per_subject: Give each subject's own value, for paired statistics, in place of means and intervals.
-        random_state: The seed for the added noise and the small training sets.
+        random_state: The seed for the shuffles, the added noise and the small training sets.
 
     Returns:
         DataFrame(measure, condition, basis, ranking, n_modes, value, low, high, n_subjects, held_out): the
@@ -79,6 +81,7 @@ def compare_bases(
     first = resolve_basis(leading, fitting)
     count = first.checked_count(round(len(first.joints) / 3) if n_modes is None else n_modes)
     bases, notes = _distinct_bases(graphs, first.joints, fitting)
+    bases += shuffled_graphs(bases[0], random_state) if bases else []
 
     options = SignalOptions(signal=signal, relative=relative, cutoff_hz=cutoff_hz)
     moments, left_out = each_motion(
@@ -157,6 +160,6 @@ def _distinct_bases(
         if name and (twin := next((b for b in bases if np.array_equal(b.vectors, basis.vectors)), None)):
             notes.append(f"On these joints {basis.name} is the same graph as {twin.name}.")
             continue
-        taken = basis.name in (*FITTED, *(other.name for other in bases))
+        taken = basis.name in (*FITTED, SHUFFLED, *(other.name for other in bases))
         bases.append(replace(basis, name=f"{basis.name} {len(bases) + 1}") if taken else basis)
     return bases, notes

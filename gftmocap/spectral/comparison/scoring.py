@@ -10,20 +10,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from gftmocap.errors import MotionError
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
 from gftmocap.parallel import tracked
 from gftmocap.spectral.bases.basis import Basis
-from gftmocap.spectral.comparison.rivals import Rival, fit_rivals
-from gftmocap.spectral.moments import STILL, pooled_moments, pose_moments, require_movement
+from gftmocap.spectral.comparison.rivals import SHUFFLED, Rival, fit_kinetic_rivals, fit_rivals
+from gftmocap.spectral.kinetic.basis import kinetic_basis
+from gftmocap.spectral.moments import STILL, over_joints, pooled_moments, pose_moments, require_movement
 from gftmocap.spectral.signals import SignalOptions
 
 Mask: TypeAlias = NDArray[np.bool_]
 
-TESTS = ("variance", "reconstruction", "symm", "stability", "transfer", "noise", "few_subjects", "accuracy")
+TESTS = (
+    "variance",
+    "reconstruction",
+    "symm",
+    "stability",
+    "transfer",
+    "noise",
+    "few_subjects",
+    "accuracy",
+    "gaps",
+    "kinetic",
+)
 
 _NOISE_MM = (100, 30, 10)
 _FEW_SUBJECTS = (1, 2, 4)
+_FLOOR = 1e-3  # of the mean energy, added to each so that a still coefficient is no certainty
 _DRAWS = 8
 _MOST_FOLDS = 20
 
@@ -45,8 +59,14 @@ def moments_for_tests(
     """The moments of one recording that these tests need."""
     moments = {"signal": pose_moments(motion, joints, **options)}
     require_movement(moments["signal"], motion)
-    if "reconstruction" in tests:
+    if {"reconstruction", "gaps"} & set(tests):
         moments["pose"] = pose_moments(motion, joints, **options | {"signal": "pose"})
+    if "kinetic" in tests:
+        moments["velocity"] = (
+            moments["signal"]
+            if options["signal"] == "velocity"
+            else pose_moments(motion, joints, **options | {"signal": "velocity"})
+        )
     if "noise" in tests:
         # Each recording has its own noise, whatever its place in the list and the last bits of its numbers.
         rng = np.random.default_rng([seed, motion.n_frames, round(1000 * float(np.nanstd(motion.positions)))])
@@ -86,7 +106,7 @@ class Scorer:
         ]
         keys = ["measure", "condition", "basis", "ranking", "n_modes", "subject"]
         table = pd.DataFrame(rows, columns=[*keys, "value"]).astype({"value": float})
-        # A subject has several scores under one key where it meets several training sets.
+        # A subject has several scores under one key where it meets several training sets or shuffles.
         return table.groupby(keys, sort=False, as_index=False)[["value"]].mean()
 
     def variance(self) -> Iterator[Score]:
@@ -161,11 +181,45 @@ class Scorer:
         for tested, training in self._folds():
             for rival in self._rivals(training):
                 energy = rival.energies(self.moments["signal"], self.n_modes)
-                features = np.log(energy + 1e-3 * energy[training].mean() + STILL)
+                features = np.log(energy + _FLOOR * energy[training].mean() + STILL)
                 right = _predicted(features[training], self.labels[training], features) == self.labels
                 for subject in np.unique(self.subjects[tested]).tolist():
                     share = right[self.subjects == subject].mean()
                     yield Score("accuracy", "", rival, self.n_modes, subject, share)
+
+    def gaps(self) -> Iterator[Score]:
+        """The root-mean-square error of a hidden joint, when the other joints' poses predict it.
+
+        A basis's coefficients are taken as independent, with their training energies, so all its modes help.
+        """
+        count = len(self.joints)
+        for subject, own, training in self._turns():
+            poses, trained = self.moments["pose"][own].mean(axis=0), self._pooled(training, "pose")
+            moving = over_joints(trained).diagonal() > STILL  # the pelvis is the origin, and cannot be lost
+            for rival in self._rivals(training, "pose"):
+                energy = rival.energies(trained)
+                precision = rival.columns / (energy + _FLOOR * energy.mean()) @ rival.columns.T
+                rows = precision.reshape(count, 3, -1)
+                errors = np.linalg.solve(
+                    rows.reshape(count, 3, count, 3)[range(count), :, range(count)], rows
+                )
+                error = 1000 * np.sqrt(np.sum(errors @ poses * errors, axis=(1, 2))[moving].mean())
+                yield Score("gap_error_mm", "", rival, count, subject, error)
+
+    def kinetic(self) -> Iterator[Score]:
+        """The share of an unseen subject's internal kinetic energy that the first modes hold."""
+        try:
+            first = kinetic_basis(self.graphs[0])
+        except (IndexError, MotionError):  # there is no graph, or one of markers, whose masses are unknown
+            return
+        shuffled = [kinetic_basis(graph) for graph in self.graphs if graph.name == SHUFFLED]
+        inner = first.weights[:, 1:]
+        moments = inner.T @ over_joints(self.moments["velocity"]) @ inner
+        for subject, own, training in self._turns():
+            trained, unseen = (pooled_moments(moments[rows], self.subjects[rows]) for rows in (training, own))
+            for rival in fit_kinetic_rivals(trained, first, shuffled):
+                held = min(rival.energies(unseen)[: self.n_modes].sum(), 1)
+                yield Score("kinetic_energy", "", rival, self.n_modes, subject, held)
 
     def _folds(self) -> Iterator[tuple[Mask, Mask]]:
         """The recordings to test and to train on. One subject is its own training set."""

@@ -94,14 +94,14 @@ def energy_spectra(
         }
     )
     repeated = about.iloc[rows].reset_index(drop=True)
-    long = _beside(repeated, long)
+    long = beside(repeated, long)
     long.attrs = provenance(
         basis, signal, int(counts.sum()), float(repaired.mean()), signal_recipe(cutoff_hz)
     )
-    return Spectra(basis, long, _beside(about, summary), tuple(results), announced(left_out))
+    return Spectra(basis, long, beside(about, summary), tuple(results), announced(left_out))
 
 
-def _beside(about: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+def beside(about: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """Both tables' columns. A user's column with the name of a result gets the prefix recording_."""
     return pd.concat([about.rename(columns={key: f"recording_{key}" for key in results}), results], axis=1)
 
