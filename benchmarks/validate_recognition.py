@@ -31,6 +31,7 @@ MANIFESTS = {
     "UI-PRMD": "ui_prmd/manifest.csv",
     "gaits": "pathological_gait/manifest.csv",
     "KIMORE": "kimore/manifest.csv",
+    "N-UCLA": "nucla/manifest.csv",
 }
 TIMES = ["start_s", "end_s"]
 PEER_SPLITS = "random:5"
@@ -89,6 +90,7 @@ def accuracy():
     test("UI-PRMD", "odd")
     test("gaits", "loso")
     test("KIMORE", "kfold")
+    test("N-UCLA", "odd")
     train, (motions, labels, _) = halves("UI-PRMD")
     model = gm.ActionRecognizer().fit(*train)
     for sigma in gm.recognition.NOISE_LEVELS:
@@ -200,6 +202,9 @@ def robustness():
             positions[start : start + motion.n_frames // 5, joint] = np.nan
         return motion.replace(positions=positions)
 
+    def flattened(motions):
+        return [motion.replace(positions=motion.positions * [1, 1, 0]) for motion in motions]
+
     results = {}
     for name in "MSR", "UTKinect", "UI-PRMD", "gaits":
         train, (motions, labels, _) = halves(name)
@@ -212,6 +217,8 @@ def robustness():
             "lower body": [m.select(LOWER_BODY_JOINTS) for m in motions],
         }
         results[name] = {key: model.score(changed, labels) for key, changed in tested.items()}
+        flat = gm.ActionRecognizer().fit(flattened(train[0]), *train[1:])
+        results[name]["flat, in training too"] = flat.score(flattened(motions), labels)
         order = np.random.default_rng(0).permutation(len(train[1]))
         turn = pd.Series(train[1][order]).groupby(train[1][order]).cumcount().to_numpy()
         rare = np.isin(train[1][order], np.unique(train[1])[::2])

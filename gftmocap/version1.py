@@ -12,17 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from gftmocap.features.bodies import CLIP_RECIPE, EXERCISE_RECIPE, PAPER_RECIPE
 from gftmocap.features.descriptors import distance_descriptors
 from gftmocap.features.stored import checked_joints
 from gftmocap.features.summaries import figure_modes
 from gftmocap.learning.stored import checked
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import rescale_bones
+from gftmocap.preprocess import Recipe, rescale_bones
 
-_CLIPS = asdict(replace(CLIP_RECIPE, trim="empty", up="recorded"))
-_EXERCISES = asdict(replace(EXERCISE_RECIPE, trim="empty", up="legs"))
-_PAPER = asdict(replace(PAPER_RECIPE, repair=False, bridge=True))
+_SAMPLED = Recipe(
+    least_seen=0.5, fewest_joints=5, repair=True, trim="empty", rate=30.0, bridge=True, scaled=True
+)
+_CLIPS = asdict(replace(_SAMPLED, blur_s=0.04, denoise=True))
+_EXERCISES = asdict(
+    replace(_SAMPLED, least_seen=0.75, up="legs", heading="followed", blur_s=0.05, median_s=0.15)
+)
+_PAPER = asdict(replace(_SAMPLED, repair=False, rate=None, scaled=False))
 
 
 def upgraded(estimator: str, state: dict[str, Any]) -> dict[str, Any]:

@@ -34,6 +34,7 @@ def command(
         typer.Option(metavar="NAMES", help="Compare, with commas: graphs, angles, distances, pca; or all."),
     ] = "default",
     graph: learning.Graph = None,
+    own_points: options.OwnPoints = False,
     mirror: learning.Mirror = True,
     uncut: learning.Uncut = False,
     learn_order: learning.LearnOrder = True,

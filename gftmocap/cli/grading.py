@@ -39,8 +39,8 @@ _SCORE_COLUMNS = "mean_error is absolute. coverage is the share of true scores w
 
 def _estimator(run: Run) -> Any:
     settings = run.settings
-    if settings["uncut"] or settings["features"] != "default":
-        raise gm.MotionError("--uncut and --features are for --task action.")
+    if settings["uncut"] or settings["own_points"] or settings["features"] != "default":
+        raise gm.MotionError("--uncut, --own-points and --features are for --task action.")
     kind = gm.QualityClassifier if settings["task"] == Task.CORRECT else gm.QualityScorer
     estimator = kind(preset=settings["preset"], either_side=settings["mirror"], random_state=settings["seed"])
     return learning.with_graph(run, estimator)

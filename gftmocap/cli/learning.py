@@ -62,18 +62,30 @@ def read_labelled(run: Run, sources: Sequence[Path], *columns: str) -> tuple[lis
         )
     if "subject" not in listed:
         note("Note: there is no column subject, so probabilities and intervals may not hold for new people.")
-    recordings = run.read_many(sources)
-    return usable(run, recordings.motions, recordings.table, *columns)
+    own = bool(run.settings.get("own_points"))
+    recordings = run.read_many(sources, own_points=own)
+    graph = gm.spectral.resolve_basis(run.settings.get("graph") or "natural")
+    return usable(run, recordings.motions, recordings.table, graph.joints, *columns)
 
 
 def usable(
-    run: Run, motions: Sequence[gm.Motion], table: pd.DataFrame, *columns: str
+    run: Run,
+    motions: Sequence[gm.Motion],
+    table: pd.DataFrame,
+    joints: Sequence[str],
+    *columns: str,
+    recipe: Any = None,
 ) -> tuple[list[gm.Motion], pd.DataFrame]:
-    """The motions that can be compared and have a value in these columns, and their rows."""
+    """The motions that suit this skeleton and recipe and have a value in these columns, and their rows."""
     kept, blank = [], table[list(columns)].isna()
     for row, motion in enumerate(motions):
         try:
-            gm.features.check_comparable(motion)
+            if recipe is not None:
+                gm.preprocess.check_kind(motion, recipe)
+            if gm.skeleton.is_standard(joints):
+                gm.features.check_comparable(motion)
+            else:
+                motion.indices(joints)
         except gm.MotionError as error:
             run.leave_out(str(error))
             continue
@@ -96,4 +108,5 @@ def labelled_by(table: pd.DataFrame, column: str) -> pd.DataFrame:
 def whole_recordings(run: Run, segments: pd.DataFrame) -> dict[str, gm.Motion]:
     """The uncut recordings that a manifest's segments lie in, by path."""
     rows = segments.drop(columns=["start_s", "end_s"], errors="ignore").drop_duplicates("path")
-    return {row["path"]: gm.io.read_row(row, **run.read_options) for row in rows.to_dict("records")}
+    how = run.read_options | {"own_points": run.settings["own_points"]}
+    return {row["path"]: gm.io.read_row(row, **how) for row in rows.to_dict("records")}

@@ -25,6 +25,7 @@ def command(
         bool, typer.Option("--explain", help="Add the joints and modes that decided.")
     ] = False,
     exercise: grading.Exercise = None,
+    own_points: options.OwnPoints = False,
 ) -> None:
     """Name the action in each recording with a saved model, or find all the actions in uncut ones.
 
@@ -51,8 +52,12 @@ def command(
         return
     if exercise is not None:
         raise gm.MotionError(f"{model}: names the action itself. --exercise is for quality models.")
-    recordings = run.read_many(listed)
-    motions, listed = learning.usable(run, recordings.motions, recordings.table)
+    recordings = run.read_many(
+        listed, own_points=own_points or not gm.skeleton.is_standard(estimator.joints_)
+    )
+    motions, listed = learning.usable(
+        run, recordings.motions, recordings.table, estimator.joints_, recipe=estimator.recipe_
+    )
     if uncut:
         _spot(run, estimator, motions, output)
     else:

@@ -32,6 +32,7 @@ def command(
         str, typer.Option(metavar="NAME", help="A graph, angles, distances, positions or pca.")
     ] = "default",
     graph: learning.Graph = None,
+    own_points: options.OwnPoints = False,
     mirror: learning.Mirror = True,
     uncut: learning.Uncut = False,
     learn_order: learning.LearnOrder = True,

@@ -12,15 +12,17 @@ from gftmocap.features.performance import RATE
 from gftmocap.learning.stored import checked
 from gftmocap.motion import Motion
 from gftmocap.preprocess import Body, Recipe
-from gftmocap.skeleton import standard_subset
+from gftmocap.skeleton import is_standard, standard_subset
 from gftmocap.spectral import Basis, GraphLike, graph_name, resolve_basis
 
 
-def checked_joints(value: Any) -> tuple[str, ...]:
-    """Standard joints in their order, with both hips."""
-    if tuple(value) != standard_subset(value) or not {"left_hip", "right_hip"} <= set(value):
-        raise ValueError("the joints are not standard ones")
-    return tuple(value)
+def checked_joints(value: Any, *, own: bool = False) -> tuple[str, ...]:
+    """Standard joints in their order, or with `own` also the distinct names of another skeleton."""
+    joints = tuple(value)
+    named = own and not is_standard(joints) and len({j for j in joints if isinstance(j, str)}) == len(joints)
+    if len(joints) < 2 or not (named or joints == standard_subset(joints)):
+        raise ValueError("the joints are not those of a skeleton")
+    return joints
 
 
 def graph_to_state(graph: GraphLike) -> Any:

@@ -16,6 +16,7 @@ from .joints import misfit_reasons as misfit_reasons
 from .joints import seen_joints as seen_joints
 from .joints import shared_joints as shared_joints
 from .joints import usable_joints as usable_joints
+from .kinds import check_kind as check_kind
 from .kinds import for_kind_of as for_kind_of
 from .mirroring import mirror as mirror
 from .mirroring import mirrored as mirrored

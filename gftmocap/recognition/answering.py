@@ -36,10 +36,11 @@ class Answered(NamedTuple):
 
 @dataclass(eq=False)
 class Answerer:
-    """A fitted method with its graph, and the latest version of it that was learned on fewer joints."""
+    """A fitted method with its graph and its examples' bodies, and its latest version on fewer joints."""
 
     method: Method
     graph: GraphLike
+    bodies: Sequence[Body]
     _latest: SpectralMethod | None = None
 
     def answers(self, motions: Sequence[Motion], *, mirror: bool) -> Iterator[Answered]:
@@ -72,7 +73,7 @@ class Answerer:
             return method
         if self._latest is None or self._latest.joints != joints:
             try:
-                self._latest = method.restricted(joints, self.graph)
+                self._latest = method.restricted(joints, self.graph, self.bodies)
             except MotionError as error:
                 raise MotionError(f"{motion.name}: cannot be judged on its joints alone; {error}") from None
         logging.getLogger(__name__).warning(

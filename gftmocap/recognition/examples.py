@@ -32,11 +32,18 @@ class Segments(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Every training clip as it was prepared, with its class and subject, and its place if it was cut out."""
+    """Every training clip as it was prepared.
+
+    Attributes:
+        bodies, labels, subjects: Each clip's.
+        chosen: The rows that the method compares new clips with.
+        segments: Where the clips lie, if they were cut from longer recordings.
+    """
 
     bodies: list[Body]
     labels: Codes
     subjects: Subjects
+    chosen: Codes
     segments: Segments | None = None
 
     def to_state(self) -> dict[str, Any]:
@@ -46,11 +53,11 @@ class Examples(NamedTuple):
             "subjects": self.segments.subjects.to_state(),
         }
         bodies, subjects = bodies_to_state(self.bodies), self.subjects.to_state()
-        return {"bodies": bodies, "labels": self.labels, "subjects": subjects, "segments": cut}
+        return self._asdict() | {"bodies": bodies, "subjects": subjects, "segments": cut}
 
     @classmethod
     def from_state(
-        cls, state: dict[str, Any], recipe: Recipe, joints: tuple[str, ...], n_classes: int
+        cls, state: dict[str, Any], recipe: Recipe, joints: tuple[str, ...], n_classes: int, n_chosen: int
     ) -> Examples:
         """Check and rebuild."""
         bodies, segments = bodies_from_state(state["bodies"], recipe, joints), None
@@ -65,4 +72,5 @@ class Examples(NamedTuple):
                 raise ValueError("a segment ends before it starts")
             segments = Segments(recordings, owners, times, Subjects.from_state(cut["subjects"], count))
         labels = checked_labels(state["labels"], count, n_classes)
-        return cls(bodies, labels, Subjects.from_state(state["subjects"], count), segments)
+        chosen = np.arange(count)[checked(state["chosen"], "i", n_chosen)]
+        return cls(bodies, labels, Subjects.from_state(state["subjects"], count), chosen, segments)

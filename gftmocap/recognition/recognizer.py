@@ -25,7 +25,7 @@ from gftmocap.learning.stored import kept
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import Body, Recipe
+from gftmocap.preprocess import Body, Recipe, for_kind_of
 from gftmocap.recognition.answering import Answerer, Method
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Comparer
 from gftmocap.recognition.classifying.explanation import Explanation, explain
@@ -51,7 +51,8 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         preset: None, or "celiktutan2013" for that paper's method, which is less accurate. It has features of
             its own and does not mirror.
         features: Names from `features.FEATURES`. All describe the pose, and the first its movement too.
-        graph: The skeleton graph of the "fourier" features.
+        graph: The skeleton graph of the "fourier" features. One with other than the standard joints is a
+            skeleton of your own, such as a hand.
         matcher: A `TripletMatcher` in place of the method's own. `set_params` and grid searches change its
             fields as `matcher__window` and so on.
         mirror: Accept a movement done with the other side, where its mirror image fits far better. Classes
@@ -120,10 +121,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         """Learn the labels `y`. With each clip's subject in `groups`, probabilities hold for new people."""
         motions = motion_list(motions)
         classes, labels = encoded(y, motions, "label")
-        recipe = PAPER_RECIPE if self.preset == PAPER else CLIP_RECIPE
-        return self._learn(
-            motions, recipe, shared_joints(motions), classes, labels, Subjects.of(groups, motions)
-        )
+        return self._learn(motions, *self.preparation(motions), classes, labels, Subjects.of(groups, motions))
 
     def fit_uncut(self, recordings: Mapping[str, Motion], segments: pd.DataFrame) -> ActionRecognizer:
         """`fit` to the segments of uncut recordings, and also learn their edges and what is no action.
@@ -148,7 +146,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
     def refit(self) -> ActionRecognizer:
         """Learn again from the examples that the model keeps, as after `load` and `set_params`."""
         check_is_fitted(self)
-        (bodies, labels, subjects, segments), column = kept(self._examples), self.label_column_
+        (bodies, labels, subjects, _, segments), column = kept(self._examples), self.label_column_
         if (self.preset == PAPER) != isinstance(self.method_, PaperMethod):
             raise MotionError("The examples were prepared for another preset. Train from the recordings.")
         self._learn(
@@ -224,6 +222,11 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             )
         return spot(method, locator, motion, self.classes_, mirror=self.mirror)
 
+    def preparation(self, motions: Sequence[Motion]) -> tuple[Recipe, tuple[str, ...]]:
+        """The recipe and the joints on which these motions would be learned."""
+        recipe, graph = (PAPER_RECIPE, DEFAULT_GRAPH) if self.preset == PAPER else (CLIP_RECIPE, self.graph)
+        return for_kind_of(motions, recipe, "depth", "travel"), shared_joints(motions, graph)
+
     def comparer(self, clips: Array, joints: Sequence[str]) -> Comparer:
         """What compares clips under these settings. Only the "pca" features learn from `clips`."""
         features = (self.features,) if isinstance(self.features, str) else self.features
@@ -262,9 +265,9 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             raise ValueError("its labels are neither text nor numbers")
         kind = PaperMethod if state["paper"] else SpectralMethod
         method = kind.from_state(state["method"], len(names), len(classes))
-        recognizer._keep(method, classes, names).label_column_ = str(state["label_column"])
-        stored, known = state["examples"], (method.recipe, method.joints, len(classes))
-        recognizer._examples = None if stored is None else Examples.from_state(stored, *known)
+        stored, known = state["examples"], (method.recipe, method.joints, len(classes), len(names))
+        examples = None if stored is None else Examples.from_state(stored, *known)
+        recognizer._keep(method, classes, names, examples).label_column_ = str(state["label_column"])
         if state["locator"] and isinstance(method, SpectralMethod):
             views, clip = method.comparer.views, method.clips[0]
             recognizer.locator_ = Locator.from_state(state["locator"], views, clip, len(classes))
@@ -294,8 +297,8 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             method = SpectralMethod.fit(recipe, self.comparer(clips, joints), clips, labels, subjects, rows)
         else:
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
-        self._examples = Examples(bodies, labels, subjects)
-        return self._keep(method, classes, [bodies[row].rough.name for row in rows])
+        names = [bodies[row].rough.name for row in rows]
+        return self._keep(method, classes, names, Examples(bodies, labels, subjects, rows))
 
     def _learn_edges(self, segments: Segments) -> ActionRecognizer:
         examples = self._examples = kept(self._examples)._replace(segments=segments)
@@ -313,10 +316,13 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             )
         return self
 
-    def _keep(self, method: Method, classes: NDArray[Any], names: list[str]) -> ActionRecognizer:
+    def _keep(
+        self, method: Method, classes: NDArray[Any], names: list[str], examples: Examples | None
+    ) -> ActionRecognizer:
         self.method_, self.classes_, self.joints_ = method, classes, method.joints
         self.recipe_, self.locator_, self.label_column_ = method.recipe, None, "label"
-        self._answering = Answerer(method, self.graph)
+        bodies = [examples.bodies[row] for row in examples.chosen] if examples else []
+        self._examples, self._answering = examples, Answerer(method, self.graph, bodies)
         self.examples_ = pd.DataFrame({"path": names, "label": classes[method.labels]})
         return self
 

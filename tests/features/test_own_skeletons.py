@@ -57,3 +57,27 @@ def test_an_upper_body_needs_no_hips():
     query = gm.synthetic.exercise("arm_raise", height_m=1.3, style_deg=4, rate=50).select(upper)
     assert gm.recognition.rank_clips(query, library).index[0] == 1
     assert gm.recognition.align(query, library[1]).summary["end_s"] == pytest.approx(2.5, abs=0.2)
+
+
+def test_a_hand_is_learned_saved_and_spotted(tmp_path):
+    names = 3 * list(GESTURES)
+    motions, subjects = [gesture(name, seed) for seed, name in enumerate(names)], np.arange(12) // 4
+    gm.save(gm.ActionRecognizer(graph=HAND).fit(motions, names, subjects), tmp_path / "hand.npz")
+    model, new = gm.load(tmp_path / "hand.npz"), [gesture(name, 20) for name in GESTURES]
+    assert model.predict(new).tolist() == model.refit().predict(new).tolist() == list(GESTURES)
+    assert model.explain(new[3]).label == "tap"
+    session = new[0].replace(positions=np.concatenate([new[0].positions, new[2].positions]))
+    assert model.spot(session)["label"].tolist() == ["fist", "pinch"]
+    assert gm.recognition.evaluate(motions, names, subjects, recognizer=model).accuracy == 1
+
+
+def test_the_commands_learn_a_hand(cli, tmp_path):
+    gm.spectral.write_graph(HAND, tmp_path / "hand.graphml")
+    rows = ["path,label,subject"]
+    for seed, name in enumerate(2 * list(GESTURES)):
+        rows.append(f"{gm.write(gesture(name, seed), tmp_path / f'{seed}.csv').name},{name},{seed // 4}")
+    (tmp_path / "manifest.csv").write_text("\n".join(rows))
+    own = "manifest.csv", "--graph", "hand.graphml", "--own-points"
+    assert cli("evaluate", *own, "--json").json["accuracy"] == 1
+    assert cli("train", *own, "-o", "model").status == 0
+    assert cli("recognize", "model", "2.csv", "--json").json[0]["label"] == "pinch"

@@ -214,3 +214,25 @@ def test_search_ranks_the_same_exercise_first(cohort):
     ranked = gm.recognition.rank_clips(mirror(exercise("knee_lift")), motions, mirror=True)
     assert table["label"][ranked.index[:4]].tolist() == ["knee_lift"] * 4
     assert gm.recognition.rank_clips(motions[3], motions)["distance"].iloc[0] == pytest.approx(0, abs=1e-6)
+
+
+def test_an_upper_body_without_hips_is_judged_on_its_arms(trained):
+    upper = [joint for joint in gm.skeleton.STANDARD_JOINTS[:9] if joint != "pelvis"]
+    table = trained.recognize([exercise(name).select(upper) for name in ("curl", "arm_raise")])
+    assert table[["label", "known"]].to_numpy().tolist() == [["curl", True], ["arm_raise", True]]
+
+
+@pytest.mark.parametrize(
+    "model", [gm.ActionRecognizer(), gm.ActionRecognizer(preset=PAPER), gm.QualityScorer()]
+)
+def test_flat_and_solid_recordings_are_never_mixed(model):
+    solid = [exercise("squat", amplitude=depth, noise_m=0.002) for depth in (0.6, 0.8, 1)]
+    flat = solid[0].replace(positions=solid[0].positions * [1, 1, 0], name="video")
+    with pytest.raises(gm.MotionError, match="video: is flat, and the others are 3D"):
+        model.fit([*solid, flat], [0, 1, 2, 0])
+    model.fit(solid, [0, 1, 2])
+    if isinstance(model, gm.QualityScorer):
+        assert "the examples are 3D" in model.table([flat])["note"][0]
+    else:
+        with pytest.raises(gm.MotionError, match="the examples are 3D"):
+            model.predict([flat])

@@ -14,7 +14,7 @@ from gftmocap.features.stored import bodies_from_state, bodies_to_state
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, shared_joints
+from gftmocap.preprocess import Body, Recipe, for_kind_of, shared_joints
 from gftmocap.quality.learning.summaries import Summary, summaries
 from gftmocap.vectors import Mask
 from gftmocap.wording import listed
@@ -52,10 +52,13 @@ class Examples(NamedTuple):
                 f"{len(motions)} recordings of one exercise are too many; the limit is {MOST_EXAMPLES}."
             )
         joints, note = shared_joints(motions, EXERCISE_RECIPE, quorum=_QUORUM)
-        rows, found = usable(summaries(motions, joints, modes, EXERCISE_RECIPE))
+        recipe, paper_recipe = (
+            for_kind_of(motions, r, "depth", "travel") for r in (EXERCISE_RECIPE, PAPER_RECIPE)
+        )
+        rows, found = usable(summaries(motions, joints, modes, recipe))
         if note:
             _logger.warning("The model sees faults of %s alone. %s", ", ".join(joints), note)
-        sensed = prepare_all([motions[row] for row in rows], PAPER_RECIPE, joints) if paper else None
+        sensed = prepare_all([motions[row] for row in rows], paper_recipe, joints) if paper else None
         return cls([summary.body for summary in found], sensed, values[rows], subjects[rows]), found
 
     def summarised(self, modes: Array) -> tuple[Examples, list[Summary]]:

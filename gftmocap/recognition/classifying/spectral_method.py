@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.features.clips import SAMPLES, mirror_clips
+from gftmocap.errors import MotionError
+from gftmocap.features.clips import SAMPLES, clip_times, mirror_clips, sample_clips
 from gftmocap.features.stored import checked_joints, checked_recipe
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
@@ -17,7 +19,7 @@ from gftmocap.learning.stored import checked, checked_labels
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array
-from gftmocap.preprocess import Recipe
+from gftmocap.preprocess import Body, Recipe
 from gftmocap.recognition.classifying.comparing import VIEWS, Comparer, Gallery, overall
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
 from gftmocap.recognition.classifying.regression import Regression
@@ -86,9 +88,17 @@ class SpectralMethod:
         """The joints that it compares."""
         return self.comparer.views.joints
 
-    def restricted(self, joints: tuple[str, ...], graph: GraphLike) -> SpectralMethod:
-        """The method learned again from its examples, on only some of its joints."""
-        clips = self.clips[..., [*map(self.joints.index, joints), -1], :]
+    def restricted(self, joints: tuple[str, ...], graph: GraphLike, bodies: Sequence[Body]) -> SpectralMethod:
+        """The method learned again on some of its joints, from its examples' `bodies` if it has them."""
+        if bodies:
+            # Up, size and origin follow from the joints, so the examples are prepared as a new motion is.
+            again = replace(self.recipe, repair=False, shows=(), lacks=())
+            clips = sample_clips([body.rough for body in bodies], joints, again)
+            clip_times(clips)[:] += [[body.start_s] for body in bodies]
+        elif {"left_hip", "right_hip"} <= set(joints):
+            clips = self.clips[..., [*map(self.joints.index, joints), -1], :]
+        else:
+            raise MotionError("the model needs both hips, unless it is trained again.")
         views = Views.of(joints, self.comparer.views.features, graph, clips)
         comparer, everyone = Comparer(views, self.comparer.matcher), np.arange(len(clips))
         return self.fit(self.recipe, comparer, clips, self.labels, self.subjects, everyone)
@@ -120,7 +130,7 @@ class SpectralMethod:
     def from_state(cls, state: dict[str, Any], count: int, n_classes: int) -> SpectralMethod:
         """Check and rebuild a method with `count` examples."""
         views, ridge = state["views"], state["ridge"]
-        joints = checked_joints(views["joints"])
+        joints = checked_joints(views["joints"], own=True)
         modes = checked(views["modes"], "f", None, len(joints))
         remoteness = checked(ridge["remoteness"], "f", len(VIEWS), count)
         if len(modes) > len(joints) or (remoteness <= 0).any():

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from gftmocap.features.bodies import CLIP_RECIPE, PAPER_RECIPE, shared_joints, usable_joints
+from gftmocap.features.bodies import CLIP_RECIPE
 from gftmocap.features.clips import mirror_clips, sample_clip
 from gftmocap.features.examples import described
 from gftmocap.features.key_poses import paper_chain
@@ -21,12 +21,14 @@ from gftmocap.learning.evaluation import Evaluation, predictions_of
 from gftmocap.learning.splits import Split, splits_of
 from gftmocap.learning.subjects import Subjects, renumbered
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import Body
+from gftmocap.preprocess import Body, usable_joints
 from gftmocap.recognition.classifying.comparing import Gallery
 from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import choose_examples, learn
 from gftmocap.recognition.recognizer import ActionRecognizer
+from gftmocap.skeleton import is_standard
+from gftmocap.spectral import resolve_basis
 
 _MOST_REUSED = 3000  # clips, whose distances to each other take 24 bytes a pair
 
@@ -71,7 +73,8 @@ def evaluate(
 
 def _quickest_way(model: ActionRecognizer, motions: list[Motion], n_splits: int) -> Callable[..., Verdicts]:
     """Work is shared between splits only where no split's test clips could shape what it learns."""
-    if n_splits == 1 or len(set(map(usable_joints, motions))) > 1:
+    own = not is_standard(resolve_basis(model.graph).joints)
+    if n_splits == 1 or (not own and len({usable_joints(motion, CLIP_RECIPE) for motion in motions}) > 1):
         return _refitting
     if model.preset == PAPER:
         return _reusing_chains
@@ -92,12 +95,12 @@ def _refitting(
 def _reusing_chains(
     model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
-    joints = shared_joints(motions)
-    bodies, scenes = described(paper_chain, motions, joints, PAPER_RECIPE)
+    recipe, joints = model.preparation(motions)
+    bodies, scenes = described(paper_chain, motions, joints, recipe)
     for train, test in splits:
         method, _ = PaperMethod.fit(
             [scenes[row] for row in train],
-            PAPER_RECIPE,
+            recipe,
             joints,
             renumbered(y[train]),
             subjects[train],
@@ -116,8 +119,8 @@ def _reusing_chains(
 def _reusing_distances(
     model: ActionRecognizer, motions: list[Motion], y: Codes, subjects: Subjects, splits: list[Split]
 ) -> Verdicts:
-    joints = shared_joints(motions)
-    bodies, sampled = described(sample_clip, motions, joints, CLIP_RECIPE)
+    recipe, joints = model.preparation(motions)
+    bodies, sampled = described(sample_clip, motions, joints, recipe)
     clips = np.array(sampled)
     gallery = Gallery(model.comparer(clips, joints), clips)
     plain = gallery.distances(clips)
