@@ -75,10 +75,11 @@ def spectra(count):
         return {
             "mode shares": gm.energy_spectrum(motion)["share"].to_numpy(),
             "axis shares": gm.spectral.energy_by(motion, by="axis")["share"].to_numpy(),
+            "kinetic shares": gm.gait.kinetic_energy(motion).modes["internal_share"].to_numpy()[1:],
         }
 
     for name, motions in walks(count):
-        yield Check(f"Spectrum, {name}", motions, each(answer), {"mode shares": 0.02, "axis shares": 0.02})
+        yield Check(f"Spectrum, {name}", motions, each(answer), dict.fromkeys(answer(motions[0]), 0.02))
 
 
 def gait(count):

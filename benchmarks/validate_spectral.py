@@ -1,6 +1,6 @@
 """Print the accuracy figures of docs/validation/spectra.md.
 
-python benchmarks/validate_spectral.py [kao | rates | learned | comparison | builds]
+python benchmarks/validate_spectral.py [kao | rates | kinetic | learned | comparison | builds]
 """
 
 import logging
@@ -28,6 +28,7 @@ HEADINGS = {
     "noisy_training": "100 mm noise",
     "few_subjects": "1 subject",
     "accuracy": "Accuracy",
+    "gap_error_mm": "Gap, mm",
 }
 
 
@@ -101,15 +102,38 @@ def rates():
         worst = np.abs(original - [shares(copy(walk)) for walk in walks]).max()
         print(f"120 against 30 Hz, {len(walks)} walks, {name}: shares differ by at most {worst:.3f}")
     for name in ("cmu", "pathological_gait"):
-        motions = recordings(name).motions
-        used, whole = (
-            [gm.energy_spectrum(m, cutoff_hz=hz).attrs["n_frames"] for m in motions] for hz in (6, None)
-        )
-        print(f"{name}: {1 - sum(used) / sum(whole):.1%} of frames are left out around tracking jumps")
+        repaired = gm.spectral.energy_spectra(recordings(name).motions).summary["repaired"]
+        print(f"{name}: {repaired.mean():.2%} of the positions are repaired")
     walk = gm.read(corpus() / "cmu/subjects/16/16_15.amc")
     filtered = shares(gm.preprocess.lowpass(walk), cutoff_hz=None)[3]
     default, cropped = shares(walk)[3], shares(walk.crop(0.1))[3]
     print(f"16_15, mode 4: filter only {filtered:.2f}, default {default:.2f}, from 0.1 s {cropped:.2f}")
+
+
+def kinetic():
+    rows = []
+    for name in ("cmu walks", "gait_lab/pace"):
+        found = recordings(name)
+        each = gm.compare_bases(
+            found.motions,
+            groups=found.table["subject"],
+            graphs=["natural"],
+            tests=["variance", "kinetic"],
+            per_subject=True,
+        )
+        held = headline_rows(gm.spectral.comparison_means(each)).set_index("basis")["value"]
+        gains = gm.spectral.comparison_differences(each).set_index("basis")
+        row = {"Walks": name} | {
+            basis: f"{held[basis]:.3f}" for basis in ("kinetic", "kinetic, shuffled", "mass-weighted PCA")
+        }
+        row["Gain over shuffled"] = "{difference:.2f} ({low:.2f}–{high:.2f})".format(**gains.loc["kinetic"])
+        analyses = [analysis for walk in found.motions if (analysis := gm.analyse_gait(walk)).kinetic]
+        speeds = np.log([analysis.summary["speed_m_s"] for analysis in analyses])
+        internal = np.log([analysis.kinetic.modes["energy_j_kg"][1:].sum() for analysis in analyses])
+        row["J/kg at 1.4 m/s"] = f"{np.exp(np.polyval(np.polyfit(speeds, internal, 1), np.log(1.4))):.3f}"
+        shares = np.mean([analysis.kinetic.modes["internal_share"][1:] for analysis in analyses], axis=0)
+        rows.append(row | {"Five modes, whole cycles": f"{np.sort(shares)[-5:].sum():.3f}"})
+    markdown(pd.DataFrame(rows))
 
 
 def learned():
@@ -131,7 +155,10 @@ def comparison():
     for name in ("cmu walks", "cmu", "gait C3Ds", "pathological_gait"):
         found = recordings(name)
         table = gm.compare_bases(
-            found.motions, groups=found.table.get("subject"), labels=found.table.get("label")
+            found.motions,
+            groups=found.table.get("subject"),
+            labels=found.table.get("label"),
+            tests=[test for test in gm.spectral.TESTS if test != "kinetic"],
         )
         caption = gm.spectral.comparison_caption(table)
         count = len(found.motions) - len(table.attrs["left_out"])
@@ -141,7 +168,7 @@ def comparison():
         )
         rows = headline_rows(table)
         reach = np.maximum(rows["high"] - rows["value"], rows["value"] - rows["low"])
-        digits = rows["measure"].map({"reconstruction_error_mm": 0}).fillna(2).astype(int)
+        digits = rows["measure"].map({"reconstruction_error_mm": 0, "gap_error_mm": 0}).fillna(2).astype(int)
         cells = [
             f"{v:.{d}f}" + f" ± {r:.{d}f}" * (round(r, d) > 0)
             for v, r, d in zip(rows["value"], reach, digits, strict=True)
@@ -159,6 +186,6 @@ def builds():
 
 if __name__ == "__main__":
     logging.getLogger("gftmocap").setLevel(logging.ERROR)
-    for part in (kao, rates, learned, comparison, builds):
+    for part in (kao, rates, kinetic, learned, comparison, builds):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()
