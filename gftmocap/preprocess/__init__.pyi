@@ -3,6 +3,7 @@ from .facing import face_forward as face_forward
 from .facing import heading as heading
 from .facing import mean_heading as mean_heading
 from .facing import own_heading as own_heading
+from .facing import pointing as pointing
 from .facing import rotate as rotate
 from .facing import smooth_heading as smooth_heading
 from .facing import torso_basis as torso_basis

@@ -35,8 +35,11 @@ def _leftwards(motion: Motion) -> Array:
     if not (pairs := pairs or list(mirror_pairs(motion.joints))):
         raise MotionError(f"{motion.name}: has no joint on both sides, so the way it faces is unknown.")
     left = _summed([motion.joint(left) - motion.joint(right) for left, right in pairs])
-    ahead = _ahead_in_profile(motion) if "depth" in motion.lacks else None
-    return left if ahead is None else cross(UP, ahead)
+    if "depth" not in motion.lacks or not _in_profile(motion):
+        return left
+    if np.isnan(ahead := pointing(motion)).all():  # without legs, the person faces the travel
+        ahead[:] = np.diff(bridged(pelvis_path(motion))[[0, -1]], axis=0)
+    return cross(UP, ahead)
 
 
 def _summed(vectors: list[Array]) -> Array:
@@ -44,19 +47,16 @@ def _summed(vectors: list[Array]) -> Array:
     return np.where(np.isnan(vectors).all(axis=0), np.nan, np.nansum(vectors, axis=0))
 
 
-def _ahead_in_profile(motion: Motion) -> Array | None:
-    """The way that toes and knees point in a flat recording; None if it shows the front or the back.
-
-    From the side, the hips' line is short and points anywhere. Without legs, the person faces the travel.
-    """
+def _in_profile(motion: Motion) -> bool:
+    """Whether a flat recording is from the side, where hips and shoulders only twist to and fro."""
     vectors, seen = segment_vectors(motion.positions, motion.joints)
     lines, others = [HIP_LINE, SHOULDER_LINE], [SPINE, *THIGHS, *ARMS]
-    width, size = (
-        length(vectors[:, part]).sum() / ((seen[:, part] @ LENGTHS[part]).sum() or 1)
-        for part in (lines, others)
-    )
-    if width >= size / 2:
-        return None
+    width = length(vectors[:, lines].sum(axis=(0, 1))) * (seen[:, others] @ LENGTHS[others]).sum()
+    return bool(3 * width < length(vectors[:, others]).sum() * (seen[:, lines] @ LENGTHS[lines]).sum())
+
+
+def pointing(motion: Motion) -> Array:
+    """The level way that knees and toes point, (frames, 3), whatever the sides are called; else NaN."""
     paths = dict(zip(motion.joints, motion.positions.swapaxes(0, 1), strict=True))
     signs = [
         np.sum([weight * paths[f"{side}_{part}"] for part, weight in weights.items()], axis=0)
@@ -64,8 +64,7 @@ def _ahead_in_profile(motion: Motion) -> Array | None:
         for side in SIDES
         if all(f"{side}_{part}" in paths for part in weights)
     ]
-    path = bridged(pelvis_path(motion))
-    return _summed(signs) if signs else np.broadcast_to(path[-1] - path[0], path.shape)
+    return _summed(signs or [np.full((motion.n_frames, 3), np.nan)]) * [1, 0, 1]
 
 
 def heading(motion: Motion) -> Array:
