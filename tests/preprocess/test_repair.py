@@ -90,7 +90,7 @@ def test_a_point_that_is_wrong_in_other_ways_is_filled(kind):
     offset = {
         "stuck": knee[0] + [0.3, 0.3, 0] - knee,
         "scattered": rng.normal(0, 0.3, knee.shape),
-        "smooth": np.hanning(30)[:, None] * [0.3, 0, 0],
+        "smooth": np.hanning(30)[:, None] * [0.4, 0, 0],
     }[kind]
     repaired = gm.repair(changed(motion, slice(100, 130), ["left_knee"], offset[:, None]))
     assert length(repaired.positions - motion.positions).max() < 0.1
@@ -111,6 +111,13 @@ def test_a_stray_end_frame_becomes_empty(end, arms_only):
     assert np.isnan(repaired.positions[end]).all()
     np.testing.assert_array_equal(np.delete(repaired.positions, end, 0), np.delete(motion.positions, end, 0))
     assert [row[3:] for row in listed(repaired)] == [("stray frame", "left as a gap")]
+
+
+def test_a_splice_is_cut_and_not_bridged():
+    motion = walk()
+    repaired = gm.repair(changed(motion, slice(200, None), motion.joints, [0.5, 0, 0]))
+    assert [(row[:2], row[4]) for row in listed(repaired)] == [((199, 200), "left as a gap")]
+    assert np.isnan(repaired.positions[199:201]).all()
 
 
 def test_a_point_on_a_tumbling_rigid_body_is_filled_to_a_millimetre():

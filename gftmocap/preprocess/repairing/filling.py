@@ -10,9 +10,13 @@ from gftmocap.motion import Array
 from gftmocap.preprocess.repairing.graph import Recording
 from gftmocap.preprocess.repairing.interpolating import bridges, frames_of, gaps_of
 from gftmocap.preprocess.repairing.predicting import predict
+from gftmocap.vectors import length
 
-Guides: TypeAlias = dict[tuple[int, int, int], tuple[Array, float]]
-"""By a gap's start, stop and point: a path that may go there, and its usual error."""
+Path: TypeAlias = tuple[Array, float]
+"""Positions that may go into a gap, and their usual error."""
+
+Guides: TypeAlias = dict[tuple[int, int, int], Path]
+"""A jumped point's own path less its offset, by the gap's start, stop and point."""
 
 _NINE_IN_TEN = 1.5  # times the usual error
 
@@ -33,7 +37,7 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
     if not len(starts):
         return []
     clock, noise, counts = recording.clock, recording.noise[points], stops - starts
-    limit = 2 * (recording.slack + noise) / _NINE_IN_TEN
+    limit = 2 * (recording.slack + noise) / _NINE_IN_TEN + 1e-300
     at_end = (starts == 0) | (stops == len(paths))
     if longest is None:
         wanted = (counts < len(paths)) & ~(at_end & (clock[stops - 1] - clock[starts] >= recording.brief))
@@ -43,6 +47,10 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
     errors = np.full(len(starts), np.inf)
     short = np.flatnonzero(wanted & ~at_end & (counts <= (longest or 2 * recording.brief)))
     bridged, errors[short] = bridges(paths, starts[short], stops[short], points[short])
+    if longest is None:  # empty frames get a whole body or none
+        _, alike, members = np.unique(starts * len(paths) + stops, return_inverse=True, return_counts=True)
+        whole = (members == paths.shape[1] - np.count_nonzero(counts == len(paths)))[alike]
+        limit[whole] = np.where(np.bincount(alike, errors / limit) < members, np.inf, 0.0)[alike[whole]]
     frames, gap = frames_of(starts[short], stops[short])
     good = (errors < limit)[short[gap]]
     paths[frames[good], points[short[gap[good]]]] = bridged[good]
@@ -59,10 +67,22 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
     for i in unsettled.tolist():
         start, stop, point = gaps[i]
         found = guides.get(gaps[i])
-        if found is None or not found[1] <= 2 * enough[i]:
-            rivals = filter(None, (predict(recording, seen, *gaps[i]), found))
-            found = min(rivals, key=lambda rival: rival[1], default=None)
+        if found is None or found[1] > enough[i]:
+            found = _combined(found, predict(recording, seen, start, stop, point), enough[i])
         if found and found[1] < min(errors[i], limit[i]):
             paths[start:stop, point], errors[i] = found
     stated = np.where(errors < limit, _NINE_IN_TEN * errors, np.nan)
     return [Gap(*where, error) for where, error in zip(gaps, stated.tolist(), strict=True)]
+
+
+def _combined(guide: Path | None, predicted: Path | None, jitter: float) -> Path | None:
+    """A guide has the point's own detail, but only a rough offset, which a prediction helps to settle."""
+    if guide is None or predicted is None:
+        return guide or predicted
+    share = guide[1] ** 2 / (guide[1] ** 2 + predicted[1] ** 2)
+    apart = predicted[0] - guide[0]
+    if (
+        length(apart - apart.mean(axis=0)).mean() > 2 * predicted[1] + jitter
+    ):  # the detail is not the point's own
+        return min(guide, predicted, key=lambda rival: rival[1])
+    return guide[0] + share * apart.mean(axis=0), min(guide[1], predicted[1])

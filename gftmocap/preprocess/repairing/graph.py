@@ -20,6 +20,7 @@ LOOSE, TORN = 2.5, 6.0
 
 _COARSE_HZ = 30.0
 _SLACK = 0.05
+_USUAL = 0.7
 _SAMPLE = 60_000
 _EDGES_EACH = 4
 
@@ -155,12 +156,32 @@ class Recording:
     @cached_property
     def jitter(self) -> Array:
         """For each point, the size of break that it makes all the time."""
-        return np.fmax(quantiles(self.breaks[np.minimum(self.moving, len(self.breaks) - 1)], 0.7), 0.0)
+        return np.fmax(quantiles(self.breaks[np.minimum(self.moving, len(self.breaks) - 1)], _USUAL), 0.0)
 
     @cached_property
+    def wobble(self) -> Array:
+        """The jitter at the recording's own rate or at the coarse one, where resampling cannot hide it."""
+        if (coarse := self.coarse) is None:
+            return self.jitter
+        frames = np.minimum(self.moving[:: self.stride] // self.stride, len(coarse.breaks) - 1)
+        return np.fmax(self.jitter, quantiles(coarse.breaks[frames], _USUAL))
+
+    @property
     def noise(self) -> Array:
-        """The jitter, and a little for smoothed recordings, which have none."""
-        return self.jitter + self.slack / 10
+        """The wobble, and a little more for generated recordings, which have none."""
+        return self.wobble + self.slack / 10
+
+    @cached_property
+    def hopping(self) -> float:
+        """From 1/4 for markers, to 1 for a depth camera's joints, which often hop by twice the slack."""
+        return min(max(6 * float(self.wobble.mean()) / self.slack, 0.25), 1.0)
+
+    @cached_property
+    def coarse(self) -> Recording | None:
+        """A fast recording at a depth camera's rate, where a fault that was smoothed is still a break."""
+        if self.stride == 1 or len(self.paths) <= 3 * self.stride:
+            return None
+        return Recording(self.paths[:: self.stride].copy(), self.names, self.rate / self.stride)
 
     @cached_property
     def distances(self) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from gftmocap.preprocess.repairing.graph import LOOSE, Recording
 from gftmocap.preprocess.repairing.interpolating import gaps_of
 from gftmocap.vectors import dot, length
 
-_EVIDENCE = 1.7
+_EVIDENCE = 1.45
 _AROUND = np.arange(-4, 5)
 
 
@@ -41,8 +41,9 @@ def excursions(recording: Recording) -> list[Jump]:
         return []
     point, ends = points[out], steps[np.array([out, back])]
     inside, away = ends + np.array([[1], [0]]), np.array([offsets[out], -offsets[back]])
-    overtime = np.maximum((ends[1] - ends[0]) / recording.brief - 1, 0)
-    gain = _gain(recording, point, ends, inside, away, mismatch) - overtime / 2
+    # Where points hop, a flicker is often mere noise, and two breaks far apart may cancel by chance.
+    chance = np.interp((ends[1] - ends[0]) / recording.brief, [0, 0.6, 1, 2], [0.9, 0, 0, 1.5])
+    gain = _gain(recording, point, ends, inside, away, mismatch) - chance * recording.hopping**2
     found: list[Jump] = []
     taken: set[int] = set()
     for i in np.argsort(-gain, kind="stable")[: np.count_nonzero(gain > _EVIDENCE)].tolist():
@@ -55,7 +56,7 @@ def excursions(recording: Recording) -> list[Jump]:
 def stubs(recording: Recording) -> list[Jump]:
     """Jumps whose way back is not seen: a few frames between a break and a gap or an end.
 
-    With one break to go by, they need twice the evidence.
+    With one break to go by, they need more evidence.
     """
     steps, points = np.nonzero(recording.broken)
     if not len(steps):
@@ -76,7 +77,7 @@ def stubs(recording: Recording) -> list[Jump]:
     away = excess(before, step, beyond) * np.where(early, -1, 1)[:, None]
     speed = length(np.where(early[:, None], beyond, before))
     sure = (
-        _gain(recording, points, steps[None], (steps + ~early)[None], away[None], speed / 2) > 2 * _EVIDENCE
+        _gain(recording, points, steps[None], (steps + ~early)[None], away[None], speed / 2) > _EVIDENCE + 2
     )
     found = np.transpose([np.where(early, starts, steps + 1), np.where(early, steps + 1, stops), points])
     return [Jump(*jump) for jump in found[sure].tolist()]
@@ -86,8 +87,7 @@ def _gain(
     recording: Recording, points: Index, steps: Index, inside: Index, away: Array, doubt: Array
 ) -> Array:
     """The gain from taking back the offsets `away`, made at (breaks, jumps) steps, in the frames `inside`."""
-    # Depth cameras' joints hop by several centimetres all the time, which markers never do.
-    hop = min(2 * recording.slack, 8 * recording.noise.mean())
+    hop = 2 * recording.slack * recording.hopping
     noise = np.sqrt(_roughness(recording, steps, points) + doubt**2 + hop**2)
     mended = _mended(recording, points, inside, 2 * steps + 1 - inside, away)
     return surprise(length(away.mean(axis=0)) / noise) + np.maximum(mended / 4, -1)
@@ -128,7 +128,7 @@ def _mended(recording: Recording, points: Index, wrong: Index, beside: Index, of
 
 
 def companions(recording: Recording, wrong: Mask) -> list[Jump]:
-    """Points that left or came back with a wrong one, by the same offset, which their edges may not show."""
+    """Points that left or came back with a wrong one, the same way, which their own edges may not show."""
     found, broken = [], recording.broken
     for start, stop, point in np.transpose(gaps_of(wrong)).tolist():
         steps = np.array(
@@ -138,7 +138,10 @@ def companions(recording: Recording, wrong: Mask) -> list[Jump]:
         if len(steps) and 0 < len(others) < broken.shape[1] / 2:
             points = np.append(others, point)
             offsets = excess(*steps_around(recording.paths, steps[:, None], points, points))
-            alike = (3 * length(offsets[:, :-1] - offsets[:, -1:]) < length(offsets[:, -1:])).all(axis=0)
+            theirs, own = offsets[:, :-1], offsets[:, -1:]
+            alike = (dot(theirs, own) > np.maximum(0.9 * length(theirs), length(own) / 3) * length(own)).all(
+                axis=0
+            )
             found += [Jump(start, stop, other) for other in others[alike].tolist()]
     return found
 

@@ -15,7 +15,8 @@ from gftmocap.preprocess.repairing.filling import Gap, Guides, fill
 from gftmocap.preprocess.repairing.graph import Recording
 from gftmocap.preprocess.repairing.interpolating import gaps_of
 from gftmocap.preprocess.repairing.jumps import Jump, companions, excursions, moved_back, stubs
-from gftmocap.preprocess.repairing.strain import sound_span, strained
+from gftmocap.preprocess.repairing.splices import sound_span, splices
+from gftmocap.preprocess.repairing.strain import strained
 from gftmocap.preprocess.repairing.swaps import Swap, exchange, undo_swaps
 from gftmocap.repairs import FILLED, GAP, JUMP, LEFT, STRAY_FRAME, SWAP, SWAPPED_BACK
 
@@ -81,9 +82,16 @@ def _findings(recording: Recording, find: bool, longest: float | None) -> Iterat
             return
         wrong, guides = _jumps(recording)
         paths[wrong] = np.nan
-        if recording.stride > 1 and len(paths) > 3 * recording.stride:
-            yield from _blurred(recording, wrong, guides)
+        if coarse := recording.coarse:
+            if wrong.any():
+                coarse = Recording(paths[:: recording.stride].copy(), names, coarse.rate)
+            yield from _blurred(recording, coarse, wrong, guides)
     yield from _listed(fill(recording, guides, longest), wrong)
+    if find and recording.size and (cut := splices(recording)).any():
+        paths[cut] = np.nan
+        yield from _listed(
+            [Gap(a, b, point, np.nan) for a, b, point in np.transpose(gaps_of(cut)).tolist()], cut
+        )
 
 
 def _swapped(swap: Swap) -> Finding:
@@ -112,13 +120,12 @@ def _jumps(recording: Recording) -> tuple[Mask, Guides]:
     return wrong, guides
 
 
-def _blurred(recording: Recording, wrong: Mask, guides: Guides) -> Iterator[Finding]:
-    """Look again at a depth camera's rate, where a fault that was resampled or smoothed is still a break.
+def _blurred(recording: Recording, coarse: Recording, wrong: Mask, guides: Guides) -> Iterator[Finding]:
+    """Look again at the coarse rate, for swaps and jumps that were resampled or smoothed.
 
     What is found is taken out of the paths, and added to `wrong` and `guides`.
     """
     paths, stride = recording.paths, recording.stride
-    coarse = Recording(paths[::stride].copy(), recording.names, recording.rate / stride)
     if not (coarse.breaks > 2 * recording.slack).any():
         return
     found = np.zeros_like(wrong)

@@ -1,11 +1,11 @@
-"""Points whose edges leave their lengths, and ends at which the body is elsewhere."""
+"""Points whose edges leave their lengths."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from gftmocap.motion import runs
-from gftmocap.preprocess.repairing.continuity import Mask, blocks, steps_around
+from gftmocap.preprocess.repairing.continuity import Mask, blocks
 from gftmocap.preprocess.repairing.graph import LOOSE, TORN, Recording
 from gftmocap.vectors import length
 
@@ -19,7 +19,7 @@ def strained(recording: Recording, known: Mask) -> Mask:
     edges, paths = recording.edges, recording.paths
     wrong = np.zeros_like(known)
     strain = np.empty((len(paths), len(edges.usual)), dtype=np.float32)
-    spread = edges.spread + 2 * recording.jitter.mean()
+    spread = edges.spread + 2 * recording.wobble.mean()
     for block in blocks(*strain.shape):
         spans = paths[block].take(edges.ends[0], axis=1) - paths[block].take(edges.ends[1], axis=1)
         strain[block] = np.abs(length(spans) - edges.usual) / spread
@@ -51,21 +51,3 @@ def _pieces(recording: Recording, point: int, suspect: Mask) -> Mask:
     mostly = 2 * np.add.reduceat(suspect, starts, dtype=np.intp) > counts
     mostly[1:-1] |= mostly[:-2] & mostly[2:] & (counts[1:-1] <= recording.stride)
     return np.repeat(mostly, counts)
-
-
-def sound_span(recording: Recording) -> tuple[int, int]:
-    """The first frame and the stop that leave out brief ends in which much of the body is elsewhere."""
-    breaks, far = recording.breaks, TORN * recording.slack
-    steps = np.flatnonzero((breaks > far).any(axis=1))
-    if not len(steps):
-        return 0, len(breaks) + 1
-    clock, points = recording.clock, np.arange(breaks.shape[1])
-    since, until = clock[steps + 1] - clock[0], clock[-1] - clock[steps]
-    early = since - until + (2 * steps + 1) / len(breaks) < 1  # if both ends are held, the shorter one
-    before, _, after = steps_around(recording.paths, steps[:, None], points, points)
-    speed = length(np.where(early[:, None, None], after, before))
-    torn = breaks[steps] > np.maximum(far, LOOSE * (speed + recording.noise))
-    stray = 5 * torn.sum(axis=1) > (~np.isnan(breaks[steps])).sum(axis=1)  # a T-pose moves only the arms
-    stray &= 2 * np.minimum(since, until) <= recording.brief + 1
-    first, last = steps[stray & early].max(initial=-1), steps[stray & ~early].min(initial=len(breaks))
-    return int(first) + 1, int(last) + 1
