@@ -29,7 +29,7 @@ with atheris.instrument_imports(include=["gftmocap"]):
     import gftmocap as gm
     from gftmocap.archive import read_archive, write_archive
     from gftmocap.models import FORMAT_VERSION
-    from tests.io import laboratory, layouts
+    from tests.io import exporters, laboratory, layouts
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="gftmocap-fuzz-")
 FOLDER = Path(SCRATCH.name)
@@ -85,7 +85,57 @@ def c3d():
 
 def exports():
     nexus = laboratory.nexus_csv(marked(), [("", "Left", "Foot Off", 2.02), ("", "General", "Go", 2)])
-    return [nexus, laboratory.qualisys_tsv(marked(), [("LHS", 2.02), ("HS", 2)])], gm.read
+    return [
+        nexus,
+        laboratory.qualisys_tsv(marked(), [("LHS", 2.02), ("HS", 2)]),
+        *samples(".csv", ".tsv"),
+    ], with_rate
+
+
+def samples(*suffixes):
+    """The tests' sample of each layout with one of these suffixes."""
+    body = laboratory.walker(duration_s=0.08)
+    return [layout.content(body) for name, layout in exporters.LAYOUTS.items() if name.endswith(suffixes)]
+
+
+def with_rate(path):
+    """With and without the options that say what a file's numbers are."""
+    extra = [
+        {},
+        {},
+        {"joints": "coco"},
+        {"joints": "coco", "height": 1.7, "aspect": 1.5},
+        {"own_points": True},
+    ]
+    return gm.read(path, rate=50, **extra[path.stat().st_size % len(extra)])
+
+
+def json():
+    return samples(".json"), with_rate
+
+
+def mvnx():
+    return samples(".mvnx"), gm.read
+
+
+def arrays():
+    return samples(".npy", ".npz", ".mat"), lambda path: gm.read(path, joints="coco", rate=50)
+
+
+def xlsx():
+    """Changed bytes seldom pass an archive's checksums, so an input is the XML of one sheet."""
+    (whole,) = samples(".xlsx")
+    with zipfile.ZipFile(io.BytesIO(whole)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+
+    def read(path):
+        if not (data := path.read_bytes()).startswith(b"PK"):
+            with zipfile.ZipFile(path, "w") as archive:
+                for name, part in (parts | {"xl/worksheets/sheet2.xml": data}).items():
+                    archive.writestr(name, part)
+        return gm.read(path)
+
+    return [whole, parts["xl/worksheets/sheet2.xml"]], read
 
 
 def markers():
@@ -166,6 +216,7 @@ TARGETS = {
     target.__name__: target
     for target in (amc, asf, bvh, c3d, exports, kinect, manifest, markers, model, graph, frames)
 }
+TARGETS |= {target.__name__: target for target in (json, mvnx, arrays, xlsx)}
 TARGETS |= {suffix: written(suffix) for suffix in ("csv", "trc", "npz")}
 
 

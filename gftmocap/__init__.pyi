@@ -20,6 +20,7 @@ from .gait import analyse_gait as analyse_gait
 from .gait import detect_events as detect_events
 from .gait import gait_asymmetry as gait_asymmetry
 from .gait import kinetic_spectrum as kinetic_spectrum
+from .io import from_array as from_array
 from .io import read as read
 from .io import read_manifest as read_manifest
 from .io import read_many as read_many

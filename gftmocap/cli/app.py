@@ -36,6 +36,10 @@ _READING: dict[str, tuple[Any, Any]] = {
     "markers": (options.Markers, None),
     "person": (options.Person, None),
     "up": (options.Up, None),
+    "joints": (options.Joints, None),
+    "unit": (options.Unit, None),
+    "height": (options.Height, None),
+    "aspect": (options.Aspect, None),
     "jobs": (options.Jobs, 1),
     "scheduler": (options.Scheduler, None),
 }

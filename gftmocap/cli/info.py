@@ -19,6 +19,7 @@ _RECORDING_COLUMNS = {
     "missing_share": ".1%",
     "bone_spread": ".1%",
     "n_events": "d",
+    "lacks": "",
 }
 _JOINT_COLUMNS = {
     "joint": "",
@@ -40,7 +41,7 @@ def command(
         bool, typer.Option("--own-points", help="Describe the file's own points, and make no joints.")
     ] = False,
 ) -> None:
-    """Show what recordings hold: rate, joints, gaps, events, and what had to be assumed.
+    """Show what recordings hold: rate, joints, gaps, events, what they lack and what was assumed.
 
     \b
     Examples:
@@ -68,6 +69,7 @@ def _details(recording: dict[str, Any]) -> str:
         ("rate", f"{recording['rate_hz']:g} Hz"),
         ("duration", f"{recording['duration_s']:.2f} s, {recording['frames']} frames"),
         ("events", ", ".join(f"{count} × {event}" for event, count in sorted(events.items())) or "none"),
+        ("lacks", ", ".join(recording["lacks"])),
         ("absent", ", ".join(recording["absent"]) if has_standard_joints else ""),
         *(("assumed", assumption) for assumption in recording["assumptions"]),
     ]
@@ -77,7 +79,7 @@ def _details(recording: dict[str, Any]) -> str:
 
 def _overview(recordings: Sequence[dict[str, Any]]) -> str:
     assumed = Counter(assumption for recording in recordings for assumption in recording["assumptions"])
-    lines = _table(recordings, _RECORDING_COLUMNS)
+    lines = _table([r | {"lacks": ", ".join(r["lacks"])} for r in recordings], _RECORDING_COLUMNS)
     lines += [f"Assumed for {count} of {len(recordings)}: {text}" for text, count in assumed.most_common()]
     return "\n".join(lines)
 

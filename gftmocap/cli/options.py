@@ -34,6 +34,21 @@ Person = Annotated[str | None, typer.Option(metavar="NAME", help="Whom to read f
 Up = Annotated[
     str | None, typer.Option(metavar="AXIS", help="The files' vertical axis, such as z, if in doubt.")
 ]
+Joints = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ORDER", help="For points without names: an order, such as coco, or a list of names."
+    ),
+]
+Unit = Annotated[
+    str | None, typer.Option("--unit", metavar="UNIT", help="m, cm, mm, in or px, in place of the file's.")
+]
+Height = Annotated[
+    str | None, typer.Option(metavar="METRES", help="The person's height, for files that have no scale.")
+]
+Aspect = Annotated[
+    str | None, typer.Option(metavar="W:H", help="The video's shape, for points that are fractions of it.")
+]
 Jobs = Annotated[int, typer.Option(metavar="N", help="Processes to use; -1 for all cores.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A running Dask scheduler to use.")]
 Figures = Annotated[

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REFUSED = 2
+_READ_OPTIONS = ("rate", "skeleton", "markers", "person", "up", "joints", "unit", "height", "aspect")
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Run:
     @property
     def read_options(self) -> dict[str, Any]:
         """The keyword arguments for `gm.read` that the user gave."""
-        given = {key: self.settings.get(key) for key in ("rate", "skeleton", "markers", "person", "up")}
+        given = {key: self.settings.get(key) for key in _READ_OPTIONS}
         return {key: value for key, value in given.items() if value is not None}
 
     @property

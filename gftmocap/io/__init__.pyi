@@ -4,6 +4,7 @@ from .downloads import fetch as fetch
 from .frames import read_frames as read_frames
 from .manifests.headings import find_column as find_column
 from .manifests.manifest import read_manifest as read_manifest
+from .reader import from_array as from_array
 from .reader import read as read
 from .recordings import Recordings as Recordings
 from .recordings import find_recordings as find_recordings

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gftmocap.lacks import LACKS
 from gftmocap.motion import Motion, runs
 from gftmocap.skeleton import STANDARD_JOINTS, bones
 from gftmocap.vectors import length
 
 _RIGID_ENDS = ("elbow", "wrist", "knee", "ankle")
+_PARTS = ("arms", "legs", "trunk")
 
 
 def describe(motion: Motion) -> dict[str, Any]:
@@ -20,10 +22,11 @@ def describe(motion: Motion) -> dict[str, Any]:
 
     Returns:
         Among others: `missing_share`, the share of all positions that are gaps; `bone_spread`, the largest
-        such value among the limbs' bones; `absent`, the standard joints that the motion lacks; `events`; and
-        `joints`, the rows of `describe_joints`.
+        such value among the limbs' bones; `absent`, the standard joints that the motion has not; `lacks`,
+        what it cannot show; `events`; and `joints`, the rows of `describe_joints`.
     """
     joints = _joint_rows(motion)
+    is_person = not set(STANDARD_JOINTS).isdisjoint(motion.joints)
     limbs = [row["bone_spread"] for row in joints if row["joint"].endswith(_RIGID_ENDS)]
     return {
         "path": motion.name,
@@ -37,6 +40,7 @@ def describe(motion: Motion) -> dict[str, Any]:
         "bone_spread": max((spread for spread in limbs if not math.isnan(spread)), default=math.nan),
         "n_events": len(motion.annotations),
         "absent": [joint for joint in STANDARD_JOINTS if joint not in motion.joints],
+        "lacks": [word for word in LACKS if word in motion.lacks and (is_person or word not in _PARTS)],
         "assumptions": list(motion.assumptions),
         "events": [event._asdict() for event in motion.annotations],
         "joints": joints,
@@ -46,8 +50,8 @@ def describe(motion: Motion) -> dict[str, Any]:
 def describe_joints(motion: Motion) -> pd.DataFrame:
     """A row for each joint: its gaps, the bone from its parent, and the points that it was made from.
 
-    `bone_length_m` is the median, and `bone_spread` is the standard deviation over that median. A limb's bone
-    is rigid, so its spread measures the tracking error.
+    `bone_length_m` is the median, or blank without a scale, and `bone_spread` is the standard deviation over
+    the median. A limb's bone is rigid, so its spread measures the tracking error.
     """
     return pd.DataFrame(_joint_rows(motion))
 
@@ -69,7 +73,7 @@ def _joint_rows(motion: Motion) -> list[dict[str, Any]]:
                 "gaps": len(gaps),
                 "longest_gap_s": max(gaps, default=0) / motion.rate,
                 "parent": parents.get(joint, ""),
-                "bone_length_m": median,
+                "bone_length_m": math.nan if "scale" in motion.stated_lacks else median,
                 "bone_spread": float(lengths.std()) / median if median > 1e-9 else math.nan,
                 "source": motion.joint_sources.get(joint, ""),
             }

@@ -14,8 +14,8 @@ from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
 from gftmocap.io.kinect.sensor import SDK_JOINTS
 from gftmocap.io.kinect.states import BODY_WIDTH, check_states
 from gftmocap.io.markers.labels import squeeze
+from gftmocap.io.tabular.clocks import TIME_COLUMNS
 from gftmocap.io.tabular.headings import find_heading
-from gftmocap.io.tabular.table import TIME_COLUMNS
 from gftmocap.io.text import find_delimiter, parse_numbers, split_fields
 from gftmocap.motion import Array
 from gftmocap.skeleton import KINECT_V2_JOINTS, STANDARD_JOINTS
@@ -82,6 +82,8 @@ def _of_a_body(frames: Iterator[Frame], layout: _Layout, name: str) -> Iterator[
 
 def _headed(line: str, name: str) -> _Layout:
     heading = find_heading([line], name)
+    if len(heading.axes) < 3:
+        raise MotionError(f"{name}: a stream needs x, y and z of each joint. Save flat points as a file.")
     named = {squeeze(label): columns for label, columns in heading.points.items()}
     points = {joint: named[squeeze(joint)] for joint in STANDARD_JOINTS if squeeze(joint) in named}
     if not points:

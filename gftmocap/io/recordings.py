@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,9 +17,11 @@ import pandas as pd
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike, result_kinds
 from gftmocap.io.copies import converted_copies, note_copies
+from gftmocap.io.keypoints.series import video_of
 from gftmocap.io.kinect.offsets import has_positions_twin
 from gftmocap.io.kinect.states import has_joints_twin
 from gftmocap.io.manifests.columns import BARE_END, with_known_columns
+from gftmocap.io.manifests.headings import height_unit
 from gftmocap.io.manifests.manifest import manifest_table
 from gftmocap.io.reader import read
 from gftmocap.io.sniffing import sniff
@@ -30,11 +33,10 @@ Sources: TypeAlias = PathLike | Iterable[PathLike] | pd.DataFrame
 Row: TypeAlias = Mapping[Any, Any]
 
 _MANIFESTS = ("manifest", "segments")
-_ALWAYS_RECORDINGS = (".c3d", ".amc", ".bvh", ".trc", ".skeleton")
+_ALWAYS_RECORDINGS = (".c3d", ".amc", ".bvh", ".trc", ".skeleton", ".mvnx")
 _SOMETIMES_RECORDINGS = (".csv", ".tsv", ".txt", ".npz")
-_WORKBOOKS = (".xlsx", ".xlsm")
-_SURE_KINDS = ("c3d", "amc", "bvh", "trc", "named", "ntu")
-_READ_COLUMNS = ("rate", "person", "skeleton")
+_SURE_KINDS = ("c3d", "amc", "bvh", "trc", "named", "ntu", "mvnx", "json", "workbook")
+_READ_COLUMNS = ("rate", "person", "skeleton", "joints", "unit", "aspect")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,8 +65,9 @@ def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
     """List recordings: a row each, with its `path` and its manifest's columns.
 
     A folder is searched to any depth, passing over skeletons, twins, manifests, hidden files, gftmocap's
-    results, converted copies of what is listed, and whatever is no recording. Files are read only to tell
-    whether they are such copies. A file that does not exist keeps its row, and fails when read.
+    results, converted copies of what is listed, and whatever is no recording. Bare arrays count only with
+    `joints`, and a video's files count once. Files are read only to tell whether they are such copies. A
+    file that does not exist keeps its row, and fails when read.
 
     Args:
         sources: Files, folders or manifests, one or several; or a table such as this function gives.
@@ -78,13 +81,14 @@ def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
     paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else [Path(s) for s in sources]
     tables, seen, named = [], set(), set(map(str, paths))
     searched: set[str] = set()
+    bare = read_options.get("joints") is not None
     for are_manifests, group in groupby(paths, lambda path: _kind(path) in _MANIFESTS):
         if are_manifests:
             tables += [manifest_table(path, allow_absent=True) for path in dict.fromkeys(group)]
             continue
         files = []
-        for file in (f for path in group for f in (_recordings_in(path) if path.is_dir() else [path])):
-            if (absolute := os.path.abspath(file)) not in seen:  # noqa: PTH100
+        for file in (f for path in group for f in (_recordings_in(path, bare) if path.is_dir() else [path])):
+            if (absolute := os.path.abspath(video_of(file) or file)) not in seen:  # noqa: PTH100
                 seen.add(absolute)
                 files.append(str(file))
         searched |= set(files) - named
@@ -98,10 +102,10 @@ def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
 def read_row(row: Row, **read_options: Any) -> Motion:
     """Read one row of `find_recordings` or `read_manifest`, as a mapping or a Series.
 
-    The row's `rate`, `person` and `skeleton` come before `read_options`, which are those of `read`, and its
-    `start_s` and `end_s` cut a clip.
+    The row's `rate`, `person`, `skeleton`, `joints`, `unit`, `height` and `aspect` come before
+    `read_options`, which are those of `read`, and its `start_s` and `end_s` cut a clip.
     """
-    return _clip(read(row["path"], **(read_options | _stated(row, _READ_COLUMNS))), row)
+    return _clip(read(row["path"], **(read_options | _how_to_read(row))), row)
 
 
 def read_many(sources: Sources, **read_options: Any) -> Recordings:
@@ -132,9 +136,9 @@ def map_recordings(
         The results, and the `table` and `failures` of `Recordings`. A `MotionError` is a failure.
     """
     table = find_recordings(sources, **read_options)
-    used = ("path", *_READ_COLUMNS, "start_s", "end_s", BARE_END)
+    used = ("path", *_READ_COLUMNS, "start_s", "end_s", BARE_END, *_heights(table))
     rows = table[[column for column in used if column in table]].to_dict("records")
-    files = [list(clips) for _, clips in groupby(rows, lambda row: _stated(row, ("path", *_READ_COLUMNS)))]
+    files = [list(clips) for _, clips in groupby(rows, lambda row: (row["path"], _how_to_read(row)))]
     batches = parallel_map(_apply_to_clips, files, function, read_options, description=description)
     outcomes = [outcome for batch in batches for outcome in batch]
     failed = {i: str(outcome) for i, outcome in enumerate(outcomes) if isinstance(outcome, MotionError)}
@@ -156,7 +160,7 @@ def _apply_to_clips(
 ) -> list[T | MotionError]:
     """The outcome for each clip of one file, which is read once."""
     try:
-        whole = read_row(_stated(rows[0], ("path", *_READ_COLUMNS)), **read_options)
+        whole = read(rows[0]["path"], **(read_options | _how_to_read(rows[0])))
     except MotionError as error:
         return [MotionError(str(error))] * len(rows)
     outcomes: list[T | MotionError] = []
@@ -169,7 +173,19 @@ def _apply_to_clips(
 
 
 def _stated(row: Row, columns: Iterable[str]) -> dict[str, Any]:
-    return {column: row[column] for column in columns if column in row and pd.notna(row[column])}
+    return {c: row[c] for c in columns if c in row and pd.isna(row[c]) is not True}  # `joints` may be a list
+
+
+def _heights(headings: Iterable[Any]) -> list[Any]:
+    return [heading for heading in headings if height_unit(heading) is not None]
+
+
+def _how_to_read(row: Row) -> dict[str, Any]:
+    """A row's options for `read`. A height keeps its heading, since it may be a study's covariate too."""
+    options = _stated(row, _READ_COLUMNS)
+    for heading, value in _stated(row, _heights(row.keys())).items():
+        options.setdefault("height", value if isinstance(value, str) else f"{value} {height_unit(heading)}")
+    return options
 
 
 def _clip(motion: Motion, row: Row) -> Motion:
@@ -191,25 +207,34 @@ def _kind(path: Path) -> str:
         return "unreadable"
 
 
-def _recordings_in(folder: Path) -> list[Path]:
+def _recordings_in(folder: Path, bare: bool) -> list[Path]:
     found: list[Path] = []
     passed_over: list[str] = []
+    unnamed: list[str] = []
+    videos: dict[Path, Path] = {}
     for path in _files_in(folder):
         suffix = path.suffix.lower()
-        if suffix in _ALWAYS_RECORDINGS:
+        if video := video_of(path):
+            if videos.setdefault(video, path) == path:
+                found.append(path)
+        elif suffix in _ALWAYS_RECORDINGS:
             found.append(path)
-        elif suffix in _WORKBOOKS or has_joints_twin(path) or has_positions_twin(path):
+        elif has_joints_twin(path) or has_positions_twin(path):
             continue
-        elif (kind := _kind(path)) in _SURE_KINDS:
+        elif (kind := _kind(path)) in _SURE_KINDS or (kind == "arrays" and bare):
             found.append(path)
+        elif kind == "arrays":
+            unnamed.append(path.name)
         elif suffix in _SOMETIMES_RECORDINGS and kind == "text":
             passed_over.append(path.name)
         elif suffix in _SOMETIMES_RECORDINGS and kind not in ("asf", *_MANIFESTS):
             found.append(path)
-    if passed_over:
-        listed = ", ".join(passed_over[:5]) + ", …" * (len(passed_over) > 5)
-        logging.getLogger(__name__).warning("%s: passed over text that is no recording: %s", folder, listed)
-    return found
+    for what, names in (("text that is no recording", passed_over), ("arrays, which need --joints", unnamed)):
+        if names:
+            listed = ", ".join(names[:5]) + ", …" * (len(names) > 5)
+            logging.getLogger(__name__).warning("%s: passed over %s: %s", folder, what, listed)
+    counts = Counter(video.parent for video in videos)
+    return [path.parent if video_of(path) and counts[path.parent] == 1 else path for path in found]
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

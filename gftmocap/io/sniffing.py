@@ -3,52 +3,91 @@
 from __future__ import annotations
 
 import re
+import zipfile
 from pathlib import Path
 
 from gftmocap.errors import MotionError
+from gftmocap.io.keypoints.series import holds_frames, video_of
 from gftmocap.io.manifests.headings import PATH_HEADING
 from gftmocap.io.text import decode, read_bytes
 
 _HEAD_BYTES = 16_384
 _ZIP = b"PK\x03\x04"
+_ARRAYS = (b"\x93NUMPY", b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")
 _NUMBER = r'"?[-+−]?\.?\d[\d.eE+-]*+"?'
 
 # The first pattern that is found decides.
 _SIGNS = {
+    "json": r'\A\s*+[{\[](?s:.*?)"(?:people|keypoints|positions|bone_list|joint_positions)"\s*:',
+    "mvnx": r"\A\s*+<(?s:.*?)(?<=<)mvnx\b",
     "bvh": r"^[ \t]*+HIERARCHY\s",
     "asf": r"^[ \t]*:(?:bonedata|units|root|version)\s",
     "amc": r"^[ \t]*:(?:FULLY-SPECIFIED|DEGREES|RADIANS)\s|^[ \t]*\d+[ \t]*\n[ \t]*root[ \t]",
     "trc": r'^[ \t"]*(?:PathFileType|DataRate)\b',
     "manifest": PATH_HEADING,
     "segments": r"\A\s*+[\w-]++[ \t]*+\n\s*+\w++:[ \t]+(?:\d+|NaN)[ \t]+(?:\d+|NaN)[ \t]*$",
-    "table": r'^[ "]*+(?:NO_OF_MARKERS\b|Subject\W++Context\W++Name\W++Time\b)',  # events may fill the head
+    "table": (  # events or the first rows of a heading may fill the head
+        r'^[ "]*+(?:NO_OF_MARKERS\b|Subject\W++Context\W++Name\W++Time\b'
+        r'|Format Version\W++\d|scorer[ "]*+[,;\t](?=[^\n]*+\n[ "]*+(?:bodyparts|individuals)|[^\n]*+\Z))'
+    ),
     "named": r"\(SpineBase, ?(?:Tracked|Inferred|NotTracked),",
     "ntu": r"\A\s*+\d++ *+\n\s*+(?:0 *+\n\s*+)*+(?:[1-9] *+\n\s*+[^\n]++\n\s*+25 *+\n|\Z)",
 }
 _NUMBERS = re.compile(rf"^[ \t]*+{_NUMBER}(?:[ \t,;|]++{_NUMBER}){{2}}", re.MULTILINE)
 _AXIS = re.compile(
-    r'([xyz])(?:[ _]?[(\[]?(?:[cm]?m|in)[)\]]?)?(?=["\t,;| ]|$)|(?<![^"\t,;| ])([xyz])[_.:-][a-z]'
+    r'([xyz])[)\]]?(?:[ _]?[(\[]?(?:[cm]?m|in|px)[)\]]?)?(?=["\t,;| ]|$)'
+    r'|(?<![^"\t,;| ])([xyz])(?:[_.:-][a-z]|[_.]?\d)'
 )
 _PATTERNS = {kind: re.compile(sign, re.MULTILINE | re.IGNORECASE) for kind, sign in _SIGNS.items()}
 
 
 def sniff(path: Path) -> str:
-    """A file's kind: "c3d", "npz", a key of `_SIGNS`, "numbers", or other "text" or "binary"."""
+    """A file's kind: "c3d", "npz", "arrays", "workbook", "binary", or one that `kind_of_text` gives."""
+    if holds_frames(path) or video_of(path):
+        return "json"
     head = read_bytes(path, _HEAD_BYTES)
     if head.startswith(_ZIP):
         if is_workbook(path):
             from gftmocap.io.manifests.workbook import manifest_sheets
+            from gftmocap.io.workbooks import sheet_heads
 
-            return "manifest" if manifest_sheets(path) else "text"
-        return "npz" if b".npy" in head or path.suffix.lower() == ".npz" else "binary"
+            return (
+                "manifest"
+                if manifest_sheets(path)
+                else "workbook"
+                if tables_among(sheet_heads(path))
+                else "text"
+            )
+        return "binary" if b".npy" not in head and path.suffix.lower() != ".npz" else _kind_of_npz(path)
+    if head.startswith(_ARRAYS):
+        return "arrays"
     if head[1:2] == b"\x50" and head[0] and b"\0\0" in head[:512]:
         return "c3d"
     if len(head) == _HEAD_BYTES and b"\0" not in head:
         head = head.rstrip(bytes(range(128, 256)))  # the cut may have split a UTF-8 character
     try:
-        text = decode(head, str(path))
+        return kind_of_text(decode(head, str(path)))
     except MotionError:
         return "binary"
+
+
+def tables_among(heads: dict[str, str]) -> list[str]:
+    """The sheets whose first rows are those of a recording."""
+    return [title for title, head in heads.items() if kind_of_text(head) in ("table", "trc")]
+
+
+def _kind_of_npz(path: Path) -> str:
+    """ "npz" for what gftmocap stored, whole or damaged, and "arrays" for anyone else's."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "npz" if "header.npy" in archive.namelist() else "arrays"
+    except Exception:  # the reader names the damage
+        return "npz"
+
+
+def kind_of_text(text: str) -> str:
+    """A key of `_SIGNS`, "numbers", or other "text" or "binary", by a file's start."""
+    text = text[:_HEAD_BYTES]
     has_words = bool(text.encode(errors="ignore").translate(None, b"0123456789eE+-.,; \t\n"))
     for kind in _PATTERNS if has_words else ["ntu"]:
         if _PATTERNS[kind].search(text):
@@ -67,8 +106,9 @@ def is_workbook(path: Path) -> bool:
 
 
 def _names_axes(line: str) -> bool:
-    """Whether a line heads columns of x, y and z: for two points or more, or for one that it names."""
+    """Whether a line heads columns of x, y and z, for two points or for one that it names, or of two axes."""
     marks = _AXIS.findall(line.lower())
     axes = [axis for mark in marks for axis in mark if axis]
     named = "_" in line and len(axes) >= 3
-    return min(map(axes.count, "xyz")) >= (1 if named else 2)
+    fewest, middle, _ = sorted(map(axes.count, "xyz"))
+    return fewest >= (1 if named else 2) or middle >= 3

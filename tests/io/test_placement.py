@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 import gftmocap as gm
 from gftmocap.io.body.assemble import to_motion
-from gftmocap.io.body.placement import metres_per
+from gftmocap.io.body.sizes import metres_per
 from gftmocap.io.capture import Capture, ReadOptions
 from tests.io.laboratory import skin_markers, walker, write_c3d
 
@@ -44,7 +44,7 @@ def test_an_arbitrary_unit_scales_a_skeleton_and_refuses_markers():
     motion = read(BODY.positions * 3.3, skeleton=True, up="+y")
     leg = motion.select(["left_hip", "left_knee", "left_ankle"]).positions[0]
     assert np.linalg.norm(np.diff(leg, axis=0), axis=1).sum() == pytest.approx(0.85)
-    assert "scaled to a leg of 0.85 m" in motion.assumptions[0]
+    assert motion.stated_lacks == {"scale"}
     with pytest.raises(gm.MotionError, match="not human"):
         read(BODY.positions * 3.3)
 

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.io.body.pictures import as_picture
 from gftmocap.io.body.placement import find_placement
+from gftmocap.io.body.posture import Body
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.centres import joint_centres
 from gftmocap.io.markers.checks import checked_joints
@@ -21,6 +24,7 @@ from gftmocap.skeleton import EXTRA_JOINTS, STANDARD_JOINTS
 
 _FARTHEST_M = 1e5
 _BODY_SPAN_M = 4.0
+_CENTRED_M = 0.01
 
 
 def to_motion(capture: Capture, options: ReadOptions) -> Motion:
@@ -29,16 +33,15 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         return _motion(
             capture, {label: label for label in capture.labels}, capture.points, capture.assumptions
         )
-    if capture.joints is None:
-        points = find_landmarks(capture, options)
-        body = rough_body(points)
-    else:
-        points = _named_joints(capture)
-        body = {joint: point.path for joint, point in points.items()}
     markers = None
     with np.errstate(over="ignore", invalid="ignore"):  # a damaged file may hold any number
-        placement = find_placement(capture, body, options.up)
+        points, body = _body(capture, options)
+        if capture.joints is None and (picture := as_picture(capture, body, options)):
+            capture = picture
+            points, body = _body(capture, options)
+        placement = find_placement(capture, body, options)
         notes = [*capture.assumptions, *placement.notes]
+        lacks = capture.lacks - {"scale"} | ({"scale"} if placement.unscaled else set())
         if options.own_points:
             sources = dict(zip(_distinct(capture.labels), capture.labels, strict=True))
             positions = placement.apply(capture.points)
@@ -51,7 +54,7 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         else:
             sources, positions = _stacked(capture, points)
             positions = placement.apply(positions)
-        notes += _drop_strays(positions, whole_body=not options.own_points)
+        notes += _settled(positions, lacks, whole_body=not options.own_points)
     seen = np.isfinite(positions[..., 0]).sum(axis=0) > 0
     if not seen.any():
         raise MotionError(f"{capture.name}: no point is seen in any frame.")
@@ -59,7 +62,30 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         sources, positions = dict(compress(sources.items(), seen.tolist())), positions[:, seen]
     turn = placement.apply(np.eye(3)).T / placement.metres_per_unit
     signals = {name: s.turned(turn, placement.metres_per_unit) for name, s in capture.signals.items()}
-    return _motion(capture, sources, positions, notes, markers, signals)
+    if "pelvis" in sources and _stays_at_origin(positions[:, list(sources).index("pelvis")]):
+        lacks |= {"travel"}
+        notes.append("The points are measured from the hips, so they do not show where the person goes.")
+    return _motion(replace(capture, lacks=lacks), sources, positions, notes, markers, signals)
+
+
+def _body(capture: Capture, options: ReadOptions) -> tuple[dict[str, Point], Body]:
+    """The landmarks or named joints, and a rough body of them."""
+    if capture.joints is None:
+        landmarks = find_landmarks(capture, options)
+        return landmarks, rough_body(landmarks)
+    joints = _named_joints(capture)
+    return joints, {joint: point.path for joint, point in joints.items()}
+
+
+def _stays_at_origin(pelvis: Array) -> bool:
+    return len(pelvis) > 1 and not (np.abs(pelvis) > _CENTRED_M).any()
+
+
+def _settled(positions: Array, lacks: frozenset[str], *, whole_body: bool) -> list[str]:
+    """Keep a flat body flat and drop its strays, in place. In a picture, whoever comes near is a giant."""
+    if "depth" in lacks:
+        positions[..., 2] = positions[..., 0] - positions[..., 0]
+    return _drop_strays(positions, whole_body=whole_body and "depth" not in lacks)
 
 
 def with_markers(motion: Motion, markers: Markers) -> Motion:
@@ -74,7 +100,7 @@ def with_markers(motion: Motion, markers: Markers) -> Motion:
     for column, joint in enumerate(motion.joints):
         if joint in made:
             positions[:, column], sources[joint] = made[joint].path, made[joint].source
-    _drop_strays(positions, whole_body=True)
+    _settled(positions, motion.stated_lacks, whole_body=True)
     return motion.replace(positions=positions, joint_sources=sources, markers=markers, signals=motion.signals)
 
 
@@ -117,6 +143,7 @@ def _motion(
         format=capture.format,
         assumptions=notes,
         joint_sources=sources,
+        lacks=capture.lacks,
         markers=markers,
         signals=signals,
     )

@@ -8,33 +8,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.io.body.posture import Body, is_mirrored, limbs, up_axis
-from gftmocap.io.capture import Capture
+from gftmocap.io.body.posture import Body, is_mirrored, up_axis
+from gftmocap.io.body.sizes import CMU_UNIT_M, TYPICAL_HEIGHT_M, UNITS, UNSCALED, extents, leg_length
+from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.motion import Array
-from gftmocap.vectors import distance, quantile
+from gftmocap.vectors import quantile
 
-_UNITS = {
-    "m": (1.0, "metre metres meter meters"),
-    "cm": (0.01, "centimetre centimetres centimeter centimeters"),
-    "mm": (0.001, "millimetre millimetres millimeter millimeters"),
-    "in": (0.0254, "inch inches"),
-}
-_CMU_UNIT = {"the CMU database's unit": 0.0254 / 0.45}  # which its many BVH conversions keep
+_CMU = "the CMU database's unit"
 _HUMAN_LEG_M = (0.14, 1.25)  # hip to knee to ankle, from a newborn's
 _ANIMATED_LEG_M = (0.45, 1.25)  # a skeleton's unit may be arbitrary, so a small body is the less likely cause
-_TODDLER_LEG_M, _ADULT_LEG_M, _TYPICAL_LEG_M = 0.22, 0.65, 0.85
-_LEG_PER_ARM = 1.5
+_CMU_LEG_M = (0.65, 1.1)  # its subjects were adults
+_TODDLER_LEG_M, _TYPICAL_LEG_M = 0.22, 0.85
 _SAMPLE = 100
 _MIRRORED = (
     "The body is a mirror image of its labels, so the axes were taken to be left-handed. "
     "If instead the labels have left and right swapped, so have the results."
 )
-
-
-def metres_per(unit_name: str) -> float | None:
-    """The length of a unit given by its symbol or name, or None if it is not one."""
-    text = unit_name.strip().casefold()
-    return next((size for symbol, (size, names) in _UNITS.items() if text in (symbol, *names.split())), None)
 
 
 @dataclass(frozen=True)
@@ -45,6 +34,7 @@ class Placement:
     up: str = "+y"
     mirrored: bool = False
     notes: tuple[str, ...] = ()
+    unscaled: bool = False
 
     def apply(self, points: Array) -> Array:
         """Points (..., 3) in metres, right-handed, y up."""
@@ -56,20 +46,25 @@ class Placement:
         return placed
 
 
-def find_placement(capture: Capture, body: Body, up: str | None = None) -> Placement:
+def find_placement(capture: Capture, body: Body, options: ReadOptions) -> Placement:
     """What the file states, unless the body contradicts it; what the body shows, where the file is silent.
 
-    `up` is the user's word, which comes before both.
+    The user's unit and up axis come before both.
     """
-    if capture.certain:
-        return Placement(capture.metres_per_unit or 1.0, up or capture.up or "+y")
+    if capture.certain and options.unit is None:
+        return Placement(capture.metres_per_unit or 1.0, options.up or capture.up or "+y")
     frames = _telling_frames(body)
     body = {joint: path[frames] for joint, path in body.items()}
-    scale, scale_note = _find_scale(capture, body)
-    body = {joint: path * scale for joint, path in body.items()}
-    up, up_note = (up, "") if up else _find_up(capture, body)
-    mirrored = is_mirrored(body)
-    return Placement(scale, up, mirrored, tuple(filter(None, (scale_note, up_note, mirrored * _MIRRORED))))
+    scale, scale_note = _find_scale(capture, leg_length(body), options)
+    up, up_note, mirrored = options.up or capture.up or "+y", "", False
+    if "depth" in capture.lacks:  # `as_picture` has turned it, and a picture cannot show that it is mirrored
+        up = "+y"
+    elif not capture.certain:
+        body = {joint: path * scale for joint, path in body.items()}
+        up, up_note = (up, "") if options.up else _find_up(capture, body)
+        mirrored = is_mirrored(body)
+    notes = tuple(filter(None, (scale_note, up_note, mirrored * _MIRRORED)))
+    return Placement(scale, up, mirrored, notes, unscaled=scale_note.endswith(UNSCALED))
 
 
 def _telling_frames(body: Body) -> np.ndarray[tuple[int], np.dtype[np.intp]] | slice:
@@ -81,53 +76,65 @@ def _telling_frames(body: Body) -> np.ndarray[tuple[int], np.dtype[np.intp]] | s
     return frames[:: math.ceil(len(frames) / _SAMPLE)]
 
 
-def _leg_length(body: Body) -> float:
-    """Hip to knee to ankle, or as the other limbs suggest; NaN if the body has none."""
-    for ratio, *parts in (
-        (1.0, "hip", "knee", "ankle"),
-        (_LEG_PER_ARM, "shoulder", "elbow", "wrist"),
-        (2.0, "knee", "ankle"),
-        (2.0, "hip", "knee"),
-        (1.0, "hip", "heel"),
-    ):
-        lengths = [sum(map(distance, limb, limb[1:])) for limb in limbs(body, *parts)]
-        if (found := quantile(np.array(lengths))) > 0:
-            return ratio * found
-    return math.nan
-
-
-def _find_scale(capture: Capture, body: Body) -> tuple[float, str]:
-    stated, leg = capture.metres_per_unit, _leg_length(body)
+def _find_scale(capture: Capture, leg: float, options: ReadOptions) -> tuple[float, str]:
+    stated, is_skeleton = capture.metres_per_unit, capture.joints is not None
+    if given := options.metres_per_unit:
+        if not (options.own_points or math.isnan(leg) or _HUMAN_LEG_M[0] <= leg * given <= _HUMAN_LEG_M[1]):
+            raise MotionError(
+                f"{capture.name}: with --unit {options.unit}, a leg is {leg * given:.3g} m long."
+            )
+        return given, ""
+    if options.unit is not None or "scale" in capture.lacks:
+        return _ordinary_size(capture, leg), f"The points are not in a unit of length, {UNSCALED}"
     if math.isnan(leg):
         if stated is not None:
             return stated, ""
         extent = quantile(np.abs(capture.points), 0.9)
         symbol = "mm" if extent > 50 else "m"
-        return _UNITS[symbol][0], f"The file states no unit and has no limb to measure; {symbol} was assumed."
-    shortest, longest = _HUMAN_LEG_M if capture.joints is None else _ANIMATED_LEG_M
-    if (
-        stated is not None
-        and (shortest if capture.joints is None else _TODDLER_LEG_M) <= leg * stated <= longest
-    ):
+        return UNITS[symbol][0], f"The file states no unit and has no limb to measure; {symbol} was assumed."
+    shortest, longest = _ANIMATED_LEG_M if is_skeleton else _HUMAN_LEG_M
+    if stated is not None and (_TODDLER_LEG_M if is_skeleton else shortest) <= leg * stated <= longest:
         return stated, ""
     cause = (
         "The file states no unit" if stated is None else f"The file's unit makes a leg {leg * stated:.3g} m"
     )
-    sizes = {symbol: size for symbol, (size, _) in _UNITS.items()}
-    for symbol, size in (sizes if capture.joints is None else sizes | _CMU_UNIT).items():
-        if (shortest if symbol.endswith("m") else _ADULT_LEG_M) <= leg * size <= longest:
-            return size, f"{cause}; {symbol} was assumed, which makes a leg {leg * size:.2f} m long."
-    if capture.joints is None:
+    sizes = {symbol: size for symbol, (size, _) in UNITS.items()} | (
+        {_CMU: CMU_UNIT_M} if is_skeleton else {}
+    )
+    fitting = [symbol for symbol, size in sizes.items() if shortest <= leg * size <= longest]
+    if _CMU in fitting and _CMU_LEG_M[0] <= leg * CMU_UNIT_M <= _CMU_LEG_M[1]:
+        fitting.sort(key=lambda symbol: symbol != _CMU)
+    elif fitting == [_CMU]:
+        fitting = []
+    if fitting and "depth" not in capture.lacks:
+        symbol, *others = fitting
+        note = f"{cause}; {symbol} was assumed, which makes a leg {leg * sizes[symbol]:.2f} m long."
+        for other in others:
+            option = "cmu" if other == _CMU else other
+            note += f" Two units fit: with --unit {option} it is {leg * sizes[other]:.2f} m."
+        return sizes[symbol], note
+    if not is_skeleton and "depth" not in capture.lacks and options.height is None:
         raise MotionError(
             f"{capture.name}: a leg is {leg:.3g} units long, which is not human in m, cm or mm. "
-            "Check the file's unit and labels."
+            "Check the file's unit and labels. If it has no unit, give --height or --unit none."
         )
-    return _TYPICAL_LEG_M / leg, f"{cause}; the body was scaled to a leg of {_TYPICAL_LEG_M} m."
+    return _ordinary_size(capture, leg), f"{cause}, {UNSCALED}"
+
+
+def _ordinary_size(capture: Capture, leg: float) -> float:
+    """The scale that makes a usual leg or, of points with no limb, something as large as a person."""
+    size = leg / _TYPICAL_LEG_M if leg > 0 else quantile(extents(capture.points)) / TYPICAL_HEIGHT_M
+    return 1 / size if size > 1e-30 else 1.0
 
 
 def _find_up(capture: Capture, body: Body) -> tuple[str, str]:
     # Skeleton formats fix their axes, whereas many writers of markers say y whatever the laboratory's are.
-    up, lying = up_axis(body, capture.up, firmly=capture.joints is not None or capture.up != "+y")
+    up, lying = up_axis(
+        body,
+        capture.up,
+        firmly=capture.joints is not None or capture.up != "+y",
+        camera=capture.keypoints or capture.order is not None,
+    )
     cause = f"The file suggests that {capture.up} is up" if capture.up else "The file states no up axis"
     if lying:
         return up, f"{cause}; with {up} up, the person lies. If they stand, name the axis with --up."

@@ -29,11 +29,12 @@ def limbs(body: Body, *parts: str) -> list[list[Array]]:
     return [[body[name] for name in limb] for limb in names if all(name in body for name in limb)]
 
 
-def up_axis(body: Body, stated: str | None, *, firmly: bool) -> tuple[str, bool]:
+def up_axis(body: Body, stated: str | None, *, firmly: bool, camera: bool = False) -> tuple[str, bool]:
     """The stated axis unless a body in metres disproves it; else the one that the person stands or lies on.
 
     Someone who lies along one axis looks much like someone who stands along it, so the more `firmly` the
     axis is stated, the more it takes to disprove it. The second result is whether the person lies.
+    If the points may be a `camera`'s, someone who points along -y is near it, and not on a couch.
     """
     posture = _Posture(body)
     if not posture.parts:  # arms can point anywhere, but mostly hang
@@ -42,7 +43,9 @@ def up_axis(body: Body, stated: str | None, *, firmly: bool) -> tuple[str, bool]
         return stated or _USUAL[np.argmax(list(hanging))], False
     if stated and posture.stands(stated, _FLOOR_M):
         return stated, False
-    up = posture.likeliest(lying=stated is None)
+    up = posture.likeliest(
+        lying=stated is None and not (camera and posture.pointing == "-y" and not posture.rests("+z"))
+    )
     if stated and up != stated and not _disproves(posture, stated, up, firmly):
         up = stated
     return up, up != posture.pointing and not posture.stands(up, _PLATFORM_M, bent=True)

@@ -118,7 +118,10 @@ def _value(head: bytes, at: int, end: int) -> _Value | None:
     start = at + 2 + head[at + 1]
     shape = tuple(head[at + 2 : start])
     stop = start + abs(kind) * math.prod(shape)
-    if kind not in (_TEXT, _BYTE, _INTEGER, _FLOAT) or stop > end:
+    padding_overruns = (
+        kind == _TEXT and stop <= len(head) and not any(head[end:stop])
+    )  # as Theia3D 2025 writes
+    if kind not in (_TEXT, _BYTE, _INTEGER, _FLOAT) or (stop > end and not padding_overruns):
         return None
     return _Value(kind, shape, head[start:stop])
 

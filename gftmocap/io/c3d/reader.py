@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.io.body.placement import metres_per
+from gftmocap.io.body.sizes import metres_per
 from gftmocap.io.c3d.events import read_events
 from gftmocap.io.c3d.layout import PADDING, Layout, find_layouts, frame_rate
 from gftmocap.io.c3d.parameters import BLOCK, Parameters

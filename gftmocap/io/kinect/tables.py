@@ -34,7 +34,7 @@ def parse_kinect_table(text: str, path: Path, options: ReadOptions) -> Capture:
     if width is None:
         raise MotionError(
             f"{path}: no known layout has {rows.widths[0]} columns of numbers. Give the table a header with "
-            "names such as time, left_knee_x, left_knee_y and left_knee_z."
+            "names such as time, left_knee_x, left_knee_y and left_knee_z, or name its order with --joints."
         )
     if width % BODY_WIDTH == 0:
         return _checked(parse_states(rows, path, options))
@@ -48,7 +48,8 @@ def _checked(capture: Capture) -> Capture:
     if misfit_m > WORST_MISFIT_M:
         raise MotionError(
             f"{capture.name}: has the width of a {capture.format}, but its columns do not make a body in "
-            "Kinect's joint order. Give it a header with names such as time, left_knee_x and left_knee_y."
+            "Kinect's joint order. Give it a header with names such as time, left_knee_x and left_knee_y, "
+            "or name its order with --joints."
         )
     in_metres = np.isnan(size) or 0.3 < size < 2.1
     return capture if in_metres else replace(capture, metres_per_unit=None, certain=False)

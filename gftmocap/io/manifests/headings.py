@@ -34,6 +34,9 @@ _NAMES = {
     "path": "(file)?path",
     "skeleton": "skeleton(file|path)?",
     "affected_side": "affectedside|sideaffected",
+    "joints": "joints|jointorder",
+    "unit": "(length)?units?",
+    "aspect": "(image|video)?aspect(ratio)?",
     **{name: name for name in ("subject", "label", "group", "person", "score", "correct")},
 }
 _OTHER_WORDS = {
@@ -56,6 +59,9 @@ _QUANTITIES: dict[str, tuple[str, dict[str, float | None]]] = {
         {"|hz|fps|1s|framess|framespersecond": 1.0, "khz": 1e3},
     ),
 }
+_HEIGHT = re.compile(
+    "(?:body|subject|participant|patient)?(?:height|stature)(?:in(?=[cm]))?(m|cm|mm|in|inches)?"
+)
 _REMARK = re.compile(r"[(\[].*[)\]]\s*$")
 
 
@@ -79,6 +85,11 @@ def meaning(heading: object) -> Meaning | None:
                     return Meaning(column, None, stands_in=True)
                 return Meaning(column, factor, unit_assumed=bare)
     return None
+
+
+def height_unit(heading: object) -> str | None:
+    """The unit that a column of people's heights states, "" if it states none, and None for other columns."""
+    return (found[1] or "") if (found := _HEIGHT.fullmatch(_letters(str(heading)))) else None
 
 
 def find_column(headings: Iterable[object], name: str) -> str | None:

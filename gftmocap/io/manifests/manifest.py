@@ -14,6 +14,7 @@ import pandas as pd
 
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
+from gftmocap.io.keypoints.series import holds_frames
 from gftmocap.io.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, check_limit
 from gftmocap.io.manifests.columns import BARE_END, known_columns
 from gftmocap.io.manifests.headings import Meaning
@@ -26,7 +27,7 @@ from gftmocap.wording import listed
 
 _FILE_COLUMNS = ("path", "skeleton")
 _NAME_COLUMNS = ("subject", "label", "group")
-_TEXT_COLUMNS = (*_FILE_COLUMNS, *_NAME_COLUMNS, "person")
+_TEXT_COLUMNS = (*_FILE_COLUMNS, *_NAME_COLUMNS, "person", "joints", "unit", "aspect")
 _NUMBER_COLUMNS = ("rate", "start_s", "end_s", "score")
 _IDENTIFIER = re.compile(r"0\d|\d{16}")
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
@@ -39,9 +40,9 @@ def read_manifest(path: PathLike) -> pd.DataFrame:
     """Read a CSV or Excel file that lists recordings in its column ``path``, or UTKinect's list of segments.
 
     Paths are resolved against the manifest's folder. ``subject``, ``label`` and ``group`` stay text, so
-    ``007`` is not ``7``. The columns ``rate``, ``person`` and ``skeleton`` say how to read a row's file, and
-    ``start_s`` and ``end_s`` cut a clip from it. Headings may be typed as ``Start (ms)`` or
-    ``AffectedSide``. Other columns are kept, as numbers where they are numbers.
+    ``007`` is not ``7``. The columns ``rate``, ``person``, ``skeleton``, ``joints``, ``unit``, ``height`` and
+    ``aspect`` say how to read a row's file, and ``start_s`` and ``end_s`` cut a clip from it. Headings may be
+    typed as ``Start (ms)`` or ``AffectedSide``. Other columns are kept, as numbers where they are numbers.
 
     Raises:
         MotionError: With every fault of the manifest, each with its line.
@@ -166,7 +167,7 @@ def _resolve(cell: str, folder: str) -> str:
 
 
 def _is_file(path: str) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113
+    return os.path.isfile(path) or holds_frames(Path(path))  # noqa: PTH113
 
 
 def _row_faults(lines: list[int], columns: dict[str, list[Any]]) -> _Faults:

@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 import datetime
-import io
 import re
-import warnings
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from openpyxl import load_workbook
-
 from gftmocap.errors import MotionError
-from gftmocap.io.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, check_limit
+from gftmocap.io.limits import MAX_MANIFEST_CELLS, check_limit
 from gftmocap.io.manifests.headings import PATH_HEADING
-from gftmocap.io.text import read_bytes
+from gftmocap.io.workbooks import opened
 
 _SEARCHED_ROWS = 100
 _PATH = re.compile(PATH_HEADING, re.IGNORECASE)
@@ -27,7 +20,7 @@ _FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
 def manifest_sheets(path: Path) -> dict[str, int]:
     """The visible sheets that have a column of paths, each with the row of its header."""
     found = {}
-    with _opened(path, read_only=True, data_only=True) as book:
+    with opened(path, read_only=True, data_only=True) as book:
         for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
             sheet.reset_dimensions()  # some programs state a wrong size
             for number, row in enumerate(sheet.iter_rows(max_row=_SEARCHED_ROWS, values_only=True), 1):
@@ -47,7 +40,7 @@ def workbook_rows(path: Path) -> dict[int, list[str]]:
             "sheet, or hide the others."
         )
     ((title, header),) = sheets.items()
-    with _opened(path, data_only=True) as book, _opened(path, read_only=True) as typed:
+    with opened(path, data_only=True) as book, opened(path, read_only=True) as typed:
         sheet = book[title]
         check_limit(str(path), "cells", sheet.max_row * sheet.max_column, MAX_MANIFEST_CELLS)
         typed[title].reset_dimensions()
@@ -64,23 +57,6 @@ def workbook_rows(path: Path) -> dict[int, list[str]]:
             for number in range(max(merged.min_row, header), merged.max_row + 1):
                 rows[number][column] = value if merged.min_row > header or number == header else ""
     return {number: row for number, row in rows.items() if any(row)}
-
-
-@contextmanager
-def _opened(path: Path, **how: bool) -> Iterator[Any]:
-    content = io.BytesIO(read_bytes(path))  # given a path, openpyxl would go by its suffix
-    try:
-        with zipfile.ZipFile(content) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        check_limit(str(path), "bytes when unpacked", size, MAX_MANIFEST_BYTES)
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which do not matter here
-            yield load_workbook(content, keep_links=False, **how)
-    except (MotionError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl passes on whatever zipfile, zlib or the XML parser raises
-        raise MotionError(
-            f"{path}: cannot be read as a workbook ({error}). Save the sheet as CSV."
-        ) from error
 
 
 def _text(cell: Any) -> str:

@@ -46,8 +46,10 @@ def checked_joints(
     holed = [leg for leg in partial if any(joint in joints for joint in leg[1:])]
     if holed or not whole:
         missing = _missing(capture, landmarks, joints, holed or partial)
+        notes += [] if joints else ["If they are not a person's, read them with --own-points."]
         raise MotionError(" ".join([f"{capture.name}: {missing}", *notes]))
-    for leg in (leg for leg in _LEGS if leg in whole):
+    flat = "depth" in capture.lacks  # a bone that points at the camera has no length
+    for leg in (leg for leg in _LEGS if leg in whole and not flat):
         _check_leg(capture.name, {joint: joints[joint] for joint in leg})
     if footed := [leg for leg in partial if any(leg[0].replace("hip", p) in joints for p in ("heel", "toe"))]:
         notes.append(f"There is {_missing(capture, landmarks, joints, footed)}")

@@ -67,7 +67,7 @@ def find_landmarks(capture: Capture, options: ReadOptions) -> Landmarks:
     for side in SIDES:
         for part in ("knee", "ankle"):
             _add_medial(landmarks, rivals[f"{side}_{part}_lateral"], side, part)
-    _settle_bare_names(landmarks, skin=skin or _wide_hips(landmarks))
+    _settle_bare_names(landmarks, skin=skin or (not capture.keypoints and _wide_hips(landmarks)))
     return landmarks
 
 

@@ -32,7 +32,8 @@ def choose_person(
     """
     groups = _by_prefix(labels)
     if len(groups) > 1:
-        groups = _people(groups, options) or {"": dict(enumerate(labels))}
+        named = options.person in groups  # an animal has no landmarks, but can be asked for
+        groups = _people(groups, options) or (groups if named else {"": dict(enumerate(labels))})
     people = list(groups)
     if options.person is not None:
         chosen = _named(options.person, people, name)

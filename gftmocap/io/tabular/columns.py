@@ -14,6 +14,17 @@ from gftmocap.io.markers.people import choose_person
 
 AS_IS = "as_is"
 """Marks a written file whose points would otherwise be renamed, rescaled or turned when it is read."""
+LACKS_MARK = "lacks_"
+"""Before a word of `LACKS`, marks a written file that cannot show it."""
+
+
+def stated_length(stated: float, rows: int, last_line: str, name: str) -> list[str]:
+    """A note if a header's count of frames is not the rows'. A file that ends within a row is refused."""
+    if stated > rows and last_line.strip():
+        raise MotionError(f"{name}: is cut off: it states {stated:g} frames but ends within frame {rows}.")
+    if stated > 0 and stated != rows:
+        return [f"The header states {stated:g} frames; the {rows} that the file holds were read."]
+    return []
 
 
 def one_person(capture: Capture, options: ReadOptions, *, as_is: bool, marks: Sequence[Mark] = ()) -> Capture:

@@ -9,17 +9,19 @@ from pathlib import Path
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.io.body.placement import metres_per
+from gftmocap.io.body.sizes import metres_per
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.limits import MAX_RATE_HZ, MIN_RATE_HZ, check_size
 from gftmocap.io.number_tables import number_table
-from gftmocap.io.tabular.columns import AS_IS, one_person
+from gftmocap.io.tabular.columns import AS_IS, LACKS_MARK, one_person, stated_length
 from gftmocap.io.text import find_delimiter, split_fields, to_number
 from gftmocap.io.timing import implied_rate, timed
+from gftmocap.lacks import LACKS
 from gftmocap.motion import Array, Event
 
 _HEADER_LINES = 50
 _EVENT = re.compile(r"\b(left|right)_(strike|off)=(-?\d+(?:\.\d+)?)")
+_SPACED_START = re.compile(r"^\s*frame#?(?:\s+time +(?=\w)| +time *\t)", re.I)  # where tabs belong
 _ROW = re.compile(r'[\s"]*[-+]?\d')
 
 
@@ -36,7 +38,12 @@ def parse_trc(text: str, path: Path, options: ReadOptions) -> Capture:
     delimiter = find_delimiter([lines[labels_at]])
     keys, *values = (_cells(line) for line in lines[keys_at:labels_at] if _cells(line))
     header = dict(zip((key.casefold() for key in keys), values[0] if values else [], strict=False))
-    labels = _labels(split_fields(lines[labels_at], delimiter)[2:])
+    heading = (
+        _SPACED_START.sub(f"Frame#{delimiter}Time{delimiter}", lines[labels_at])
+        if delimiter
+        else lines[labels_at]
+    )
+    labels = _labels(split_fields(heading, delimiter)[2:])
     start = next((i for i in range(labels_at + 1, len(lines)) if _ROW.match(lines[i])), None)
     if start is None or not labels:
         raise MotionError(f"{name}: holds no {'frames' if labels else 'markers'}. Is it cut off?")
@@ -51,13 +58,7 @@ def parse_trc(text: str, path: Path, options: ReadOptions) -> Capture:
     check_size(name, len(rows), len(labels))
     width = 2 + 3 * len(labels)
     table = number_table(rows, name, delimiter=delimiter, first_line=start + 1, width=width, trimmed=True)
-    notes = []
-    if (stated := _number(header, "numframes")) > len(table) and lines[-1].strip():
-        raise MotionError(
-            f"{name}: is cut off: it states {stated:g} frames but ends within frame {len(table)}."
-        )
-    if stated > 0 and stated != len(table):
-        notes.append(f"The header states {stated:g} frames; the {len(table)} that the file holds were read.")
+    notes = stated_length(_number(header, "numframes"), len(table), lines[-1], name)
     points, rate, timing = _frames(table, _number(header, "datarate"), options, name)
     title = " ".join(lines[:keys_at])
     capture = Capture(
@@ -68,6 +69,7 @@ def parse_trc(text: str, path: Path, options: ReadOptions) -> Capture:
         rate=rate,
         metres_per_unit=metres_per(header.get("units", "")),
         up="+y",
+        lacks=frozenset(word for word in LACKS if f"[{LACKS_MARK}{word}]" in title),
         events=tuple(Event(float(time), side, kind) for side, kind, time in _EVENT.findall(title)),
         assumptions=(*notes, *timing),
     )

@@ -12,7 +12,8 @@ from gftmocap.errors import MotionError
 from gftmocap.files import PathLike, atomic_path, spreadsheet_safe
 from gftmocap.io.body.assemble import to_motion
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.tabular.columns import AS_IS, one_person
+from gftmocap.io.keypoints.orders import with_names
+from gftmocap.io.tabular.columns import AS_IS, LACKS_MARK, one_person
 from gftmocap.io.writing.npz import write_npz
 from gftmocap.motion import Array, Motion
 
@@ -23,9 +24,9 @@ _ROWS_AT_ONCE = 2000
 def write(motion: Motion, path: PathLike) -> Path:
     """Write a motion in the format that the path's extension names: `.csv`, `.trc` or `.npz`.
 
-    Joints, rate, gaps and events read back the same from all three, and positions to a nanometre. Only `.npz`
-    is exact, and keeps the assumptions, joint sources and steps too. The file appears whole or not at all,
-    and never replaces the one that the motion was read from.
+    Joints, rate, gaps, events and lacks read back the same from all three, and positions to a nanometre. Only
+    `.npz` is exact, and keeps the assumptions, joint sources and steps too. The file appears whole or not
+    at all, and never replaces the one that the motion was read from.
 
     Returns:
         The path.
@@ -69,6 +70,8 @@ def _write_csv(motion: Motion, file: TextIO) -> None:
         put("rate_hz", 0, motion.rate)
     if _would_change(motion, metres_per_unit=None, up=None):
         put(AS_IS, 0, 1)
+    for word in sorted(motion.stated_lacks):
+        put(LACKS_MARK + word, 0, 1)
     axes = [spreadsheet_safe(f"{joint}_{axis}") for joint in motion.joints for axis in "xyz"]
     csv.writer(file, lineterminator="\n").writerow(["time", *axes, *extras])
     table = np.column_stack([motion.times, motion.positions.reshape(motion.n_frames, -1), *extras.values()])
@@ -78,7 +81,7 @@ def _write_csv(motion: Motion, file: TextIO) -> None:
 def _write_trc(motion: Motion, file: TextIO) -> None:
     title = ["gftmocap", *(f"{side}_{kind}={time:.9f}" for time, side, kind in motion.annotations)]
     if _would_change(motion, metres_per_unit=1.0, up="+y"):
-        title.insert(1, f"[{AS_IS}]")
+        title[1:1] = [f"[{AS_IS}]", *(f"[{LACKS_MARK}{word}]" for word in sorted(motion.stated_lacks))]
     rate, frames, markers = motion.rate, motion.n_frames, len(motion.joints)
     header = {
         "DataRate": rate,
@@ -117,6 +120,8 @@ def _write_rows(file: TextIO, table: Array, formats: list[str], delimiter: str, 
 
 def _would_change(motion: Motion, *, metres_per_unit: float | None, up: str | None) -> bool:
     """Whether the reader, left to judge the points as it does anyone's, would make another motion of them."""
+    if motion.stated_lacks:
+        return True
     capture = Capture(
         name=motion.name,
         format="",
@@ -126,10 +131,13 @@ def _would_change(motion: Motion, *, metres_per_unit: float | None, up: str | No
         metres_per_unit=metres_per_unit,
         up=up,
     )
+    options = ReadOptions()
     try:
-        again = to_motion(one_person(capture, ReadOptions(), as_is=False), ReadOptions())
+        again = to_motion(one_person(with_names(capture, options), options, as_is=False), options)
     except MotionError:
         return True
-    return again.joints != motion.joints or not np.array_equal(
-        again.positions, capture.points, equal_nan=True
+    return (
+        bool(again.stated_lacks)
+        or again.joints != motion.joints
+        or not np.array_equal(again.positions, capture.points, equal_nan=True)
     )
