@@ -104,7 +104,8 @@ def test_a_height_gives_metres():
     tall, short = (gm.from_array(exporters.pixels(BODY, COCO), "coco", 50, height=h) for h in ("2 m", 100))
     assert tall.stated_lacks == {"depth"}
     np.testing.assert_allclose(tall.positions, 2 * short.positions)
-    assert np.ptp(tall.positions[0, :, 1]) == pytest.approx(2 * 0.89, rel=0.05)  # from the ankle to the ear
+    chain = tall.select(["left_ankle", "left_knee", "left_hip", "left_shoulder"]).positions
+    assert np.linalg.norm(np.diff(chain, axis=1), axis=2).sum(axis=1).mean() == pytest.approx(1.48, rel=0.01)
 
 
 @pytest.mark.parametrize("store", [np.savez_compressed, lambda file, **named: savemat(file, named)])
