@@ -88,13 +88,9 @@ def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
                 f"kinetic_{name}": getattr(kinetic, name) for name in splits
             }
             figures["kinetic"] = lambda _: gm.plots.plot_kinetic_spectrum(kinetic.modes)
-        drawn = {
-            "angles": (gm.plots.plot_gait_angles, ()),
-            "waveforms": (gm.plots.plot_gait_modes, ("share", "coefficient_m")),
-            "spectrum": (gm.plots.plot_gait_spectrum, ("share",)),
-            "asymmetry": (gm.plots.plot_gait_asymmetry, ("asymmetry",)),
-        }
-        for name, (draw, columns) in drawn.items():
-            if all(map(analysis.shows, columns)):
-                figures[name] = draw
+        figures |= {"angles": gm.plots.plot_gait_angles, "spectrum": gm.plots.plot_gait_spectrum}
+        if analysis.shows("coefficient_m"):
+            figures["waveforms"] = gm.plots.plot_gait_modes
+        if analysis.shows("asymmetry"):
+            figures["asymmetry"] = gm.plots.plot_gait_asymmetry
     run.write(output, tables, {name: draw(analysis) for name, draw in figures.items()})

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.annotations import times_of
-from gftmocap.gait.events import pointing
 from gftmocap.gait.swings import MIN_STRIDE
 from gftmocap.motion import Array, Event, runs
 from gftmocap.preprocess import Body, heading, pelvis_path, sample_at
@@ -127,12 +126,9 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     travel = places[:, 2] - places[:, 0]
 
     way = unit(travel[:, 2] * [1, 0, 1])
-    if "depth" in motion.lacks:  # the line of the hips then lies along the travel
-        turn, facing = np.zeros_like(start), pointing(motion)
-    else:
-        angle = heading(motion)
-        turn = _turn_deg(angle, start * motion.rate, end * motion.rate)
-        facing = np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
+    angle = heading(motion)
+    turn = _turn_deg(angle, start * motion.rate, end * motion.rate)
+    facing = np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
     ahead = dot(way, unit(sample_at(facing, frames).mean(axis=1)))
     advances = np.einsum("cpk,ck->cp", travel, way)  # of both feet and the pelvis: equal in steady gait
     swinging = np.einsum("cpsk,ck->scp", pose[:, :, ankle_columns], way)

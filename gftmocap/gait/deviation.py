@@ -32,6 +32,8 @@ def gait_deviation(
         their shares of its square.
     """
     features = features.loc[:, [not str(name).endswith("_level") for name in features.columns]]
+    if features.notna().any(axis=None):  # side views all lack the lateral axis
+        features = features.dropna(axis=1, how="all")
     values, chosen = features.to_numpy(dtype=float), np.asarray(reference)
     subjects = np.arange(len(values)) if groups is None else pd.factorize(np.asarray(groups))[0]
     if chosen.dtype != bool or not len(values) == len(chosen) == len(subjects) or np.any(subjects < 0):
@@ -40,7 +42,10 @@ def gait_deviation(
         )
     missing = np.isnan(values)
     if np.any(missing.any(axis=1) & ~missing.all(axis=1)):
-        raise MotionError("The trials' features differ in their modes. Analyse them all on the same Basis.")
+        raise MotionError(
+            "The trials' features differ in their modes or axes. Analyse them all on the same Basis, and do "
+            "not mix flat recordings with others."
+        )
     chosen = chosen & ~missing.all(axis=1)
     means = pd.DataFrame(values[chosen]).groupby(subjects[chosen]).mean()
     if len(means) < MIN_REFERENCE_SUBJECTS:

@@ -141,15 +141,10 @@ def _ankles(velocity: Array) -> Array:
 def _forwards(motion: Motion, body: Array, step: float, feet: list[Foot]) -> Array:
     """For each frame, a length that is negative if the walker goes backwards.
 
-    Without knees or toes to tell by, a heel rises before a forward swing and after a backward one.
+    Knees and toes point ahead, whatever the sides are called. Without them, a heel rises before a swing.
     """
-    if np.isnan(ahead := pointing(motion)).all():
-        return np.full(motion.n_frames, np.nansum([foot.heel_rise() for foot in feet]))
-    return dot(around(ahead, step), unit(body))
-
-
-def pointing(motion: Motion) -> Array:
-    """The level way that knees and toes point, (frames, 3), whatever the sides are called; else NaN."""
     hip, knee, ankle, toe = _paths(motion, "hip", "knee", "ankle", "toe").swapaxes(0, 1)
-    parts = np.concatenate([2 * knee - hip - ankle, toe - ankle], axis=1)
-    return np.where(np.isnan(parts).all(axis=1), np.nan, np.nansum(parts, axis=1) * [1, 0, 1])
+    pointing = np.concatenate([2 * knee - hip - ankle, toe - ankle], axis=1) * [1, 0, 1]
+    if np.isnan(pointing).all():
+        return np.full(motion.n_frames, np.nansum([foot.heel_rise() for foot in feet]))
+    return dot(around(np.nansum(pointing, axis=1), step), unit(body))

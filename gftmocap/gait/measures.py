@@ -80,9 +80,7 @@ _OF_TABLES = {
     "ankle_speeds": "scale travel",
     "coefficient_m": "scale",
     "energy_m2": "scale",
-    "share": "depth",
     "lateral": "depth",
-    "features": "depth",
 }
 
 

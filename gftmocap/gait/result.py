@@ -200,8 +200,8 @@ class GaitAnalysis:
             f"mode{m}_{axis}_{part}"
             for m, axis, part in product(self._mode_numbers.tolist(), AXES, FEATURE_PARTS)
         ]
-        known = len(self._whole.side) and self.shows("features")
-        return pd.Series(values.ravel() if known else np.nan, names, dtype=float, name=self.name)
+        values = self._on_axes(features=values.swapaxes(1, 2))["features"].swapaxes(1, 2)
+        return pd.Series(values.ravel() if len(self._whole.side) else np.nan, names, float, self.name)
 
     @property
     def _joints(self) -> tuple[str, ...]:

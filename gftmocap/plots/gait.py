@@ -82,7 +82,7 @@ def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
 @styled
 def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
     """The mean waveforms, about their means, of the modes that hold most of the movement."""
-    basis = _basis(analysis, "share", "coefficient_m")
+    basis = _basis(analysis, "coefficient_m")
     shares = analysis.spectrum.groupby("mode")["share"].sum()
     modes = sorted(shares.nlargest(n_modes).index)
     waves = analysis.mean_mode_waveforms - analysis.mean_mode_waveforms[:-1].mean(axis=0)
@@ -105,7 +105,7 @@ def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
 @styled
 def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
     """The mode × harmonic spectrum on each axis. A dot marks the cells that symmetric gait leaves empty."""
-    basis = _basis(analysis, "share")
+    basis = _basis(analysis)
     count = len(basis.joints)
     share, uneven = analysis.spectrum[["share", "asymmetry"]].to_numpy().T.reshape(2, count, N_HARMONICS, 3)
     figure = new_figure((7.5, 1.3 + 0.2 * count))
