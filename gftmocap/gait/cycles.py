@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.annotations import times_of
-from gftmocap.gait.swings import MIN_STRIDE
+from gftmocap.gait.swings import MIN_STRIDE, NEAR_STEPS
 from gftmocap.motion import Array, Event, runs
 from gftmocap.preprocess import Body, heading, pelvis_path, sample_at
 from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES
@@ -23,7 +23,6 @@ _MAX_TURN_DEG = 20.0
 _MIN_STEADINESS = 0.7  # the least ratio of a cycle's time to its neighbours', and of its feet's progress
 _MIN_PHASE = 0.1  # of a cycle, for each of its steps and swings
 _BY_CHANCE = 2  # cycles
-_NEIGHBOURS = 6  # cycles on either side
 
 
 @dataclass(frozen=True)
@@ -208,7 +207,7 @@ def _mistimed(times: Array) -> Mask:
     broken = ~(np.min(phases, axis=0) >= _MIN_PHASE * duration)
     whole = duration[~broken]
     ratio = np.ones_like(duration)
-    usual = [np.median(whole[max(i - _NEIGHBOURS, 0) : i + _NEIGHBOURS + 1]) for i in range(len(whole))]
+    usual = [np.median(whole[max(i - NEAR_STEPS, 0) : i + NEAR_STEPS + 1]) for i in range(len(whole))]
     ratio[~broken] = whole / usual
     return np.asarray(broken | (np.minimum(ratio, 1 / ratio) < _MIN_STEADINESS))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.gait.contact import MIN_RISE, Foot
+from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.ground import Ground, find_ground
 from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
 from gftmocap.motion import Array, Event, Motion, event_table
@@ -26,7 +27,6 @@ FEET = tuple(f"{side}_{part}" for part in ("ankle", "heel", "toe") for side in S
 
 _STEP_CUTOFF_HZ = 4.0
 _EVENT_CUTOFF = 4.0  # cycles a swing; swings themselves are found at that many a stride
-_CLOCK_HZ = 90.0  # slower recordings are interpolated, so that the rate does not matter
 _MAX_FOOT_STRAIN = 0.05  # markers on a foot keep their distance better; a depth camera's guesses do not
 _WALKING_TOP = 5.5  # leg lengths a second: a runner's foot gains the rest of its speed in the air
 _ADULT_LEG_M = 0.85
@@ -57,13 +57,11 @@ def find_steps(motion: Motion) -> Steps:
     """The steps of a prepared motion, which has both ankles."""
     if motion.n_frames < 3:
         return Steps([], Ground(np.zeros((motion.n_frames, 2, 3))), math.nan)
-    finer = math.ceil(_CLOCK_HZ / motion.rate)
-    feet, rate, leg = (
-        resample(Motion(_feet(motion), FEET, 1), finer).positions,
-        motion.rate * finer,
-        _leg(motion),
-    )
-    step = step_frames(_ankles(_velocity(feet, _STEP_CUTOFF_HZ / rate)))
+    feet, leg = _feet(motion), _leg(motion)
+    step = step_frames(_ankles(_velocity(feet, _STEP_CUTOFF_HZ / motion.rate)))
+    # With about as many frames in a stride as a cycle has points, the recording's rate does not matter.
+    finer = max(round(N_POINTS / (2 * step)), 1)
+    feet, rate, step = resample(Motion(feet, FEET, 1), finer).positions, motion.rate * finer, step * finer
     smooth = _velocity(feet, _EVENT_CUTOFF / 2 / step)
     on_toes = bool(np.isnan(smooth[:, 2]).mean() < 0.5)  # a toe stands still, where an ankle may creep
     part = 2 * on_toes

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gftmocap.gait.swings import body_velocity
+from gftmocap.gait.swings import NEAR_STEPS, body_velocity
 from gftmocap.motion import Array
 from gftmocap.vectors import UP, across, cross, length, quantile, unit
 
-# Overground, the feet's midpoint covers half the path that one foot does past the other, or more.
-_FULL_TRAVEL = 0.4
-_MIN_BELT = 0.15  # of the speed at which the feet pass each other; it is 0.4 in walking
+_MIN_BELT = 0.15  # of the speed at which the feet pass each other; a whole walk's is 0.5
 _PLANTED_SHARE = 0.15
 # The spread of a standing foot's speed, as a share of the belt's: beyond these it may creep, or has no belt.
 _STEADY, _ON_BELT = 0.02, 0.05
@@ -35,12 +33,15 @@ def find_ground(points: Array, smooth: Array, step: float, *, pinned: bool) -> G
     still = Ground(np.zeros_like(points))
     seen = np.flatnonzero(~np.isnan(smooth[..., 0] + points[..., 0]).any(axis=1))
     passing = length(smooth[seen, 0] - smooth[seen, 1])
-    if length(body_velocity(smooth, step))[seen].sum() >= _FULL_TRAVEL * passing.sum():
+    # Travel and belt together make half the speed at which the feet pass each other, or more.
+    if length(body_velocity(smooth, step))[seen].sum() >= (0.5 - _MIN_BELT) * passing.sum():
         return still
     velocity = np.gradient(points, axis=0)
     knots = np.linspace(seen[0], seen[-1], 2 + int((seen[-1] - seen[0]) / (2 * step)))
     belts, spreads = np.zeros((len(knots), 2, 3)), np.full((len(knots), 2), np.nan)
-    for row, window in enumerate(np.searchsorted(seen, np.add.outer(knots, [-4 * step, 4 * step]))):
+    for row, window in enumerate(
+        np.searchsorted(seen, np.add.outer(knots, [-NEAR_STEPS * step, NEAR_STEPS * step]))
+    ):
         if len(frames := seen[slice(*window)]) > step:
             belts[row], spreads[row] = _belts(points[frames], velocity[frames], smooth[frames], pinned)
     if not quantile(spreads.min(axis=1)) < _ON_BELT:  # marching on the spot has no steady slide

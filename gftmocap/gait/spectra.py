@@ -13,8 +13,7 @@ N_HARMONICS = 10
 FEATURE_PARTS = ("mean", "cos1", "cos2", "sin1", "sin2", "level")
 
 _FEATURE_HARMONICS = 2
-_LEVEL_FLOOR = 0.001  # leg lengths: below any system's noise, and it keeps a still mode's logarithm finite
-_MIN_SWING = 0.005  # leg lengths
+_STILL = 0.001  # leg lengths: a movement that is below any system's noise
 
 
 def harmonics(values: Array) -> NDArray[np.complex128]:
@@ -53,7 +52,7 @@ def left_lead_phase(cycles: Cycles, leg_length_m: float) -> Array:
     It comes from the first harmonic of the whole cycle, so it is steadier than any event.
     """
     swing = _swing(cycles, "left_leg", "right_leg") / leg_length_m
-    return np.where(np.abs(swing) > _MIN_SWING, -np.angle(swing) / (2 * np.pi), left_strike_phase(cycles))
+    return np.where(np.abs(swing) > _STILL, -np.angle(swing) / (2 * np.pi), left_strike_phase(cycles))
 
 
 def mean_harmonics(values: Array, side: NDArray[np.int64], origin: Array) -> NDArray[np.complex128]:
@@ -68,7 +67,7 @@ def feature_vector(modes: Array, side: NDArray[np.int64], origin: Array) -> Arra
     """(modes, 3, `FEATURE_PARTS`) for cycles' coefficients (cycles, 101, modes, 3) in leg lengths."""
     amplitudes = mean_harmonics(modes, side, origin)
     waves = amplitudes[1 : _FEATURE_HARMONICS + 1] / np.sqrt(2)
-    level = np.tensordot(side_weights(side), np.log(modes[:, :-1].std(axis=1) + _LEVEL_FLOOR), axes=1)
+    level = np.tensordot(side_weights(side), np.log(modes[:, :-1].std(axis=1) + _STILL), axes=1)
     return np.concatenate([amplitudes[:1].real, waves.real, -waves.imag, level[None]]).transpose(1, 2, 0)
 
 
@@ -85,15 +84,15 @@ def arm_leg_phase_deg(cycles: Cycles, leg_length_m: float) -> Array:
     from the joints so that they are the same on any graph.
     """
     arms, legs = _swing(cycles, "right_arm", "left_arm"), _swing(cycles, "left_leg", "right_leg")
-    swinging = np.minimum(np.abs(arms), np.abs(legs)) > _MIN_SWING * leg_length_m
+    swinging = np.minimum(np.abs(arms), np.abs(legs)) > _STILL * leg_length_m
     return np.where(swinging, np.degrees(np.angle(arms * legs.conj())), np.nan)
 
 
 def _swing(cycles: Cycles, limb: str, against: str) -> NDArray[np.complex128]:
-    """The first harmonic of how far one limb is ahead of another, in each cycle."""
+    """The first harmonic of how far one limb's joints are ahead of another's, in each cycle."""
     ahead = cycles.pose[:, :-1, :, 2]
-    one, other = (ahead[..., limb_mask(cycles.joints, name)].sum(axis=2) for name in (limb, against))
-    return harmonics(one - other)[:, 1]
+    one, other = (ahead[..., limb_mask(cycles.joints, name)] for name in (limb, against))
+    return harmonics(one.sum(axis=2) - other.sum(axis=2))[:, 1] / max(one.shape[2] + other.shape[2], 1)
 
 
 def waveform_variability_pct(cycles: Cycles) -> float:

@@ -17,7 +17,7 @@ from gftmocap.vectors import dot, length, unit
 MIN_STRIDE = 0.1  # leg lengths
 _TWITCH = 0.25  # of the strokes around it: a smaller one is the twitch of a standing foot
 _ALIKE = 0.5  # the least cosine, and ratio of lengths, of two swings that are in step
-_BOUT_STEPS = 4.0  # swings that are further apart belong to different bouts
+NEAR_STEPS = 4  # on either side: the reach of a bout, of a belt's speed, and of a walk's usual pace
 
 
 class Swing(NamedTuple):
@@ -133,7 +133,7 @@ def _completed(swing: Swing, swings: list[Swing]) -> Swing | None:
 def _bouts(swings: list[Swing], step: float) -> list[list[Swing]]:
     bouts: list[list[Swing]] = []
     for swing in swings:
-        if not bouts or swing.peak - bouts[-1][-1].peak > _BOUT_STEPS * step:
+        if not bouts or swing.peak - bouts[-1][-1].peak > NEAR_STEPS * step:
             bouts.append([])
         bouts[-1].append(swing)
     return bouts
