@@ -15,7 +15,8 @@ from speed_gait import PEER_METHODS, peer_detector
 import gftmocap as gm
 from gftmocap.gait.annotations import distinct, times_of
 from gftmocap.motion import Event, event_table, runs
-from gftmocap.skeleton import SIDES
+from gftmocap.preprocess import resample
+from gftmocap.skeleton import SIDES, standard_subset
 
 # Every laboratory with annotated walking, in alphabetical order. They go to the two halves in turn.
 LABORATORIES = (
@@ -147,6 +148,84 @@ def limps():
     show("Median asymmetry over cycles", table.groupby(kinds)["value"].agg(["count", "min", "max"]))
 
 
+def travelling(motion):
+    """The pelvis's steady velocity."""
+    path = gm.preprocess.pelvis_path(motion)
+    seen = ~np.isnan(path[:, 0])
+    return np.polyfit(motion.times[seen], path[seen], 1)[0]
+
+
+def with_velocity(motion, velocity):
+    return motion.replace(positions=motion.positions + np.outer(motion.times, velocity)[:, None])
+
+
+def on_a_belt(motion):
+    return with_velocity(motion, -travelling(motion))
+
+
+def side_view(motion):
+    x, _, z = travelling(motion)
+    positions = gm.preprocess.rotate(motion.positions, np.pi / 2 - np.arctan2(x, z))
+    return motion.replace(positions=positions * [300, 300, 0], lacks=["scale"])
+
+
+# Each alteration, and the measures that it should leave alone.
+ALTERED = {
+    "three times slower": (lambda m: resample(m.replace(rate=m.rate / 3), m.rate), "stance_pct"),
+    "30 Hz to 60, others to 30": (lambda m: resample(m, 60 if m.rate == 30 else 30), "stance_pct"),
+    "reversed in time": (lambda m: m.replace(positions=m.positions[::-1]), "stance_pct"),
+    "on a belt": (on_a_belt, "speed_m_s"),
+    "on a belt, no toes": (lambda m: on_a_belt(m).select(standard_subset(m.joints)), "speed_m_s"),
+    "10° climb": (
+        lambda m: with_velocity(m, [0, np.tan(np.radians(10)) * np.linalg.norm(travelling(m)), 0]),
+        "hip_flexion_deg",
+    ),
+    "side view in pixels": (side_view, "cadence_steps_min knee_range_deg"),
+}
+
+
+def altered():
+    """Straight walks with detected events. Speed and cadence change in per cent, the rest in their units."""
+    rows = []
+    for data, folder, every in (("markers", "gait_lab/pace", 1), ("Kinect", "pathological_gait", 6)):
+        for motion in gm.read_many(gm.read_manifest(corpus() / folder / "manifest.csv")[::every]).motions:
+            before = gm.analyse_gait(motion, events="detected").summary
+            for name, (alter, measures) in ALTERED.items() if before["n_cycles"] else ():
+                after = gm.analyse_gait(alter(motion), events="detected").summary
+                for key in measures.split():
+                    unit = before[key] / 100 if key.startswith(("speed", "cadence")) else 1
+                    rows.append((name, key, data, not after["n_cycles"], (after[key] - before[key]) / unit))
+    table = pd.DataFrame(rows, columns=["alteration", "measure", "data", "lost", "change"])
+    figures = table.groupby(["alteration", "measure", "data"], sort=False).agg(
+        walks=("lost", "size"),
+        no_cycle=("lost", "sum"),
+        given=("change", "count"),
+        median=("change", "median"),
+        size_95=("change", lambda changes: changes.abs().quantile(0.95)),
+    )
+    show("Altered walks", figures.sort_index())
+
+
+def annotations():
+    walks = [walk for half in HALVES for walk in annotated_walks(half).values()]
+    trusted = {}
+    for shift_s in (0, -0.06, 0.06, -0.1, 0.1, -0.15, 0.15, 0.3):
+        moved = (w.replace(events=[(time + shift_s, *e) for time, *e in w.annotations]) for w in walks)
+        trusted[shift_s] = sum("annotated" in set(gm.analyse_gait(m).events["source"]) for m in moved)
+    show(f"Of {len(walks)} files, those whose events are trusted when shifted", pd.Series(trusted))
+
+
+def sides():
+    """Whether a walk's side is that of the mean of the person's other walks in the same gait."""
+    recordings = gm.read_many(corpus() / "pathological_gait/manifest.csv")
+    analyses = [gm.analyse_gait(motion) for motion in recordings.motions]
+    table = recordings.table.assign(
+        si=[a.summary["amplitude_si_pct"] for a in analyses], named=[bool(a.side) for a in analyses]
+    ).dropna(subset="si")
+    others = table.groupby(["subject", "label"])["si"].transform("sum") - table["si"]
+    show("Sides that agree", (table["si"] * others > 0).groupby(table["named"]).agg(["size", "mean"]))
+
+
 def classify(features, table):
     """Leave-one-person-out predictions; a trial without a valid cycle is predicted as "none"."""
     usable = features.notna().all(axis=1).to_numpy()
@@ -187,6 +266,6 @@ def other_movements():
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    for section in (events, walker, limps, classification, other_movements):
+    for section in (events, annotations, walker, altered, limps, sides, classification, other_movements):
         if section.__name__ in (sys.argv[1:] or [section.__name__]):
             section()

@@ -96,7 +96,7 @@ def measure_gait(
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
     notes += _notes(body, valid, motion.lacks)
     angles, on_graph = sagittal_angles(valid), valid.of(basis.joints)
-    measures = shown(_measures(valid.of(own), on_graph, angles, leg), lacks)
+    measures = _measures(valid.of(own), on_graph, angles, leg)
     whole = on_graph.flag_unseen(basis.joints).valid()
     summary = summarise(valid.side, measures, whole)
     summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
@@ -202,7 +202,7 @@ def _columns(
     valid = cycles.reason == ""
     spread = np.full((len(measures), len(valid)), np.nan)
     spread[:, valid] = list(measures.values())
-    columns = dict(zip(measures, spread, strict=True))
+    columns = shown(dict(zip(measures, spread, strict=True)), lacks)
     balances = columns["amplitude_si_pct"]
     return {
         "cycle": np.arange(1, len(valid) + 1),
