@@ -14,6 +14,7 @@ from gftmocap.io.body.sizes import metres_per
 from gftmocap.io.c3d.events import read_events
 from gftmocap.io.c3d.layout import PADDING, Layout, find_layouts, frame_rate
 from gftmocap.io.c3d.parameters import BLOCK, Parameters
+from gftmocap.io.c3d.plates import read_plates
 from gftmocap.io.c3d.samples import read_samples
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.labels import squeeze, useful
@@ -60,6 +61,7 @@ def parse_c3d(path: Path, options: ReadOptions) -> Capture:
         )
     if (extra := size - layouts[-1].end) >= PADDING:
         notes.append(f"{extra:,} bytes after the last frame that the file states were ignored.")
+    plates, unread = read_plates(path, parameters, layouts[0], stated / layout.ratio)
     screen_up = parameters.text("POINT:Y_SCREEN").lower()
     return Capture(
         name=name,
@@ -71,7 +73,8 @@ def parse_c3d(path: Path, options: ReadOptions) -> Capture:
         metres_per_unit=metres_per(parameters.text("POINT:UNITS")),
         up=screen_up if screen_up in ("+y", "+z") else None,
         events=tuple(events),
-        assumptions=(*person.notes, *notes),
+        signals=plates,
+        assumptions=(*person.notes, *notes, *unread),
     )
 
 

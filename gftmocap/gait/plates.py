@@ -1,0 +1,136 @@
+"""Clean contacts on force plates: one foot stands within the plate, and the other does not touch it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from gftmocap.motion import Array, Event, Motion, runs
+from gftmocap.preprocess import lowpass_array
+from gftmocap.signals import Signal
+from gftmocap.skeleton import SIDES
+from gftmocap.vectors import UP, Mask, across, cross, dot, length, quantile, unit
+
+THRESHOLD_N = 20.0
+_LOADED_N = 100.0  # less than a toddler weighs
+_NOISY_CUTOFF_HZ = 40.0  # 15 Hz would make strikes 12 ms early
+# The parts of a sole that bear load, in leg lengths ahead of the ankle and beside the foot's line.
+_SOLE = np.array([[-0.03, 0.0], [0.15, 0.03], [0.15, -0.03], [0.2, 0.0]])
+_STANDING = 0.25  # of a swinging foot's speed
+_OVERLAP = 0.6  # of the time in which a foot stands or its plate is loaded; it is about 0.85 in walking
+_BRIEF_S = 0.1
+
+
+class Contact(NamedTuple):
+    """One foot's stance on a plate. A time is NaN if the recording's end cuts it off.
+
+    Attributes:
+        force: The ground's reaction, less what the unloaded plate reads.
+    """
+
+    side: str
+    strike: float
+    off: float
+    plate: str
+    force: Signal
+
+    @property
+    def events(self) -> list[Event]:
+        """Its strike and its off."""
+        times = {"strike": self.strike, "off": self.off}
+        return [Event(time, self.side, kind) for kind, time in times.items() if not np.isnan(time)]
+
+
+def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Contact], list[str]]:
+    """The clean contacts in time order, and a note on the plates that are broken.
+
+    `ground` is its velocity under each foot, (frames, 2, 3), and `leg` the length of a leg.
+    """
+    plates = [name.removesuffix("_corners") for name in motion.signals if name.endswith("_corners")]
+    if not plates or motion.n_frames < 2:
+        return [], []
+    soles = _soles(motion, leg)
+    speeds = length(np.gradient(soles.mean(axis=2), 1 / motion.rate, axis=0) - ground)
+    slow = _STANDING * quantile(speeds, 0.95)
+    stands, hidden = speeds <= slow, np.isnan(speeds)
+    contacts, broken = [], []
+    for plate in plates:
+        depths = _depths(soles, motion.signals[f"{plate}_corners"].values[0])
+        touches = stands & (depths > 0).any(axis=2)
+        force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~touches.any(axis=1))
+        loaded = force.at(motion.times)[:, 1] > THRESHOLD_N
+        within = (stands & (depths > 0).all(axis=2)).any(axis=1)
+        if np.sum(within & ~loaded) > max(np.sum(within & loaded), _BRIEF_S * motion.rate):
+            broken.append(plate.removeprefix("plate"))
+            continue
+        for (strike, off), side in product(_loads(force), range(2)):
+            during = ~(motion.times < strike) & ~(motion.times > off)
+            stance = _stance(stands[:, side] | hidden[:, side], during) & ~hidden[:, side]
+            if (
+                np.sum(stance & during) > _OVERLAP * np.sum(stance | during)
+                and np.median(depths[stance, side], axis=0).min() > 0
+                and not touches[during, 1 - side].any()
+                and hidden[during, 1 - side].mean() < _OVERLAP
+            ):
+                contacts.append(Contact(SIDES[side], strike, off, plate, force))
+    note = f"Force plate {', '.join(broken)} was passed over: it shows no load while a foot stands on it."
+    return sorted(contacts, key=lambda contact: contact.events[0]), [note] * bool(broken)
+
+
+def _soles(motion: Motion, leg: float) -> Array:
+    """(frames, sides, points, 3). A foot without a toe points the way that the hips face."""
+    hips = motion.joint("left_hip") - motion.joint("right_hip")
+    soles = []
+    for side in SIDES:
+        ankle, ahead = motion.joint(f"{side}_ankle"), unit(cross(hips, UP))
+        if f"{side}_toe" in motion.joints:
+            along = motion.joint(f"{side}_toe") - ankle
+            ahead = np.where(np.isnan(along), ahead, unit(along))
+        axes = np.stack([ahead, unit(cross(UP, ahead))], axis=1)
+        soles.append(ankle[:, None] + leg * _SOLE @ axes)
+    return np.stack(soles, axis=1)
+
+
+def _depths(points: Array, corners: Array) -> Array:
+    """How far inside a plate's nearest edge each point lies; negative outside."""
+    edges = unit(np.roll(corners, -1, axis=0) - corners)
+    inwards = unit(across(corners.mean(axis=0) - corners, edges))
+    return np.asarray((points @ inwards.T - dot(corners, inwards)).min(axis=-1))
+
+
+def _zeroed(force: Signal, times: Array, free: Mask) -> Signal:
+    """The reaction, less its unloaded median; low-passed only if its noise reaches the threshold.
+
+    The frames that are `free` of standing feet give a first median, and the loads found with it a second.
+    """
+    unloaded, values = np.interp(force.times, times, free) > 0.5, force.values
+    if not unloaded.any():
+        return replace(force, values=values * np.sign(values[:, 1].sum()))
+    values = values - np.median(values[unloaded], axis=0)
+    values *= np.sign(np.sum(values[:, 1] ** 3))
+    if quantile(-values[unloaded, 1], 0.99) > THRESHOLD_N:  # below zero there is only noise
+        values = lowpass_array(values[:, None], force.rate, cutoff_hz=_NOISY_CUTOFF_HZ)[:, 0]
+    return replace(force, values=values - np.median(values[values[:, 1] < THRESHOLD_N], axis=0))
+
+
+def _loads(force: Signal) -> Iterator[tuple[float, float]]:
+    """When the vertical force passes the threshold on its way to a body's load, and back."""
+    vertical = np.concatenate([[np.nan], force.values[:, 1], [np.nan]]) - THRESHOLD_N
+
+    def crossing(after: int) -> float:
+        share = vertical[after - 1] / (vertical[after - 1] - vertical[after])
+        return float(force.start_s + (after - 2 + share) / force.rate)
+
+    for start, stop in runs(vertical > 0):
+        if vertical[start:stop].max() > _LOADED_N and stop - start < len(force.values):
+            yield crossing(start), crossing(stop)
+
+
+def _stance(stands: Mask, during: Mask) -> Mask:
+    """The whole of each stand that reaches into these frames."""
+    number = np.cumsum(~stands)
+    return stands & np.isin(number, number[stands & during])
