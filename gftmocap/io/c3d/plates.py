@@ -92,7 +92,7 @@ def _force(parameters: Parameters, analog: NDArray[Any], plate: int, kinds: list
 
 
 def _channel(parameters: Parameters, analog: NDArray[Any], channel: int) -> Array:
-    """One channel in its own unit. Integers wrap round their offset, which reads signed and unsigned alike."""
+    """One channel in its own unit. Integers wrap round their offset, so signed and unsigned read alike."""
     offset, scale = (
         next(iter(parameters.numbers(f"ANALOG:{key}")[channel:]), default)
         for key, default in (("OFFSET", 0), ("SCALE", 1))

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+import gftmocap as gm
+from gftmocap.gait.events import find_steps
+from gftmocap.gait.plates import find_contacts
+from gftmocap.signals import Signal
+
+WEIGHT_N = 700
+
+
+def rectangle(left, right, back, front):
+    return np.array([[left, 0, front], [right, 0, front], [right, 0, back], [left, 0, back]], dtype=float)
+
+
+def on_plates(walk, plates, *, offset_n=40, noise_n=0, late_s=0):
+    """The walk without its events, and plates that are loaded while an ankle stands on them."""
+    times, rng = np.arange(0, walk.duration, 0.001), np.random.default_rng(0)
+    events, signals = walk.events, {}
+    for number, corners in enumerate(plates, 1):
+        load = np.zeros_like(times)
+        for side, own in events.groupby("side"):
+            strikes, offs = (own["time"][own["kind"] == kind].to_numpy() for kind in ("strike", "off"))
+            stance = (offs[offs > strikes[0]][0] - strikes[0]).item()
+            for strike in [strikes[0] - np.diff(strikes)[0], *strikes]:
+                x, _, z = walk.joint(f"{side}_ankle")[np.clip(round(strike * walk.rate), 0, None)]
+                if corners[2, 0] < x < corners[0, 0] and corners[2, 2] - 0.2 < z < corners[0, 2]:
+                    inside = np.minimum(times - late_s - strike, strike + stance - times + late_s)
+                    load += np.clip(20 + 6000 * inside, 0, WEIGHT_N)
+        force = np.outer(-load + offset_n + noise_n * rng.normal(size=len(times)), [0, 1, 0])
+        signals[f"plate{number}_force"] = Signal(force, 1000, "N", "vector")
+        signals[f"plate{number}_corners"] = Signal(corners[None], 0, "m", "point")
+    return walk.replace(events=[], signals=signals)
+
+
+def under(walk, side, number, back=0.15, front=0.3):
+    """A plate around one footprint, and the true events of that stance."""
+    own = walk.events[walk.events["side"] == side]
+    strike = own["time"][own["kind"] == "strike"].iloc[number]
+    z = walk.joint(f"{side}_ankle")[round((strike + 0.2) * walk.rate), 2]
+    return rectangle(0.3, -0.3, z - back, z + front), (side, strike, own["time"][own["time"] > strike].min())
+
+
+def contacts_of(motion):
+    contacts, notes = find_contacts(motion, find_steps(motion).ground.velocity, 0.85)
+    return [contact[:3] for contact in contacts], notes
+
+
+@pytest.mark.parametrize(("noise_n", "within_s"), [(0, 1e-4), (15, 0.004)])
+def test_a_clean_contact_has_its_foot_and_its_times(noise_n, within_s):
+    walk = gm.synthetic.walk()
+    plates, true = zip(under(walk, "left", 1), under(walk, "right", 2), strict=True)
+    motion = on_plates(walk, plates, noise_n=noise_n)
+    found, notes = contacts_of(motion)
+    assert not notes
+    assert found == [pytest.approx(contact, abs=within_s) for contact in true]
+    in_mirror = contacts_of(gm.preprocess.mirror(motion))[0]
+    assert in_mirror == [("right", *found[0][1:]), ("left", *found[1][1:])]
+
+
+@pytest.mark.parametrize("edges", [{"front": 0.08}, {"back": -0.05}, {"front": 0.8}, {"back": 0.8}])
+def test_a_foot_on_the_edge_or_a_second_foot_spoils_a_contact(edges):
+    walk = gm.synthetic.walk()
+    assert contacts_of(on_plates(walk, [under(walk, "left", 2, **edges)[0]])) == ([], [])
+
+
+def test_split_belts_give_every_step_and_one_belt_none():
+    walk = gm.synthetic.walk(treadmill=True, step_width_m=0.16)
+    found = contacts_of(on_plates(walk, [rectangle(0.5, 0, -1, 1), rectangle(0, -0.5, -1, 1)]))[0]
+    times = np.sort(np.ravel([contact[1:] for contact in found]))
+    np.testing.assert_allclose(times[~np.isnan(times)], walk.events["time"], atol=1e-4)
+    assert contacts_of(on_plates(walk, [rectangle(0.5, -0.5, -1, 1)]))[0] == []
+
+
+def test_a_dead_plate_is_named_and_passed_over():
+    walk = gm.synthetic.walk()
+    motion = on_plates(walk, [under(walk, "left", 1)[0], under(walk, "right", 2)[0]])
+    dead = Signal(np.full((6000, 3), 55.0), 1000, "N", "vector")
+    found, notes = contacts_of(motion.replace(signals=motion.signals | {"plate1_force": dead}))
+    assert [contact[0] for contact in found] == ["right"]
+    assert notes == ["Force plate 1 was passed over: it shows no load while a foot stands on it."]
