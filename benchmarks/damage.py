@@ -11,6 +11,7 @@ import numpy as np
 
 import gftmocap as gm
 from gftmocap.skeleton import PARENTS
+from tests.io.exporters import LAYOUTS, save
 
 # For each format: the file to damage, then any that it needs beside it. The recording is the first non-ASF.
 SAMPLES = {
@@ -35,6 +36,28 @@ SAMPLES = {
     "IntelliRehabDS": ["kinect_samples/irds_simplified/101_18_0_1_1_stand.txt"],
     "IntelliRehabDS, raw": ["kinect_samples/irds_raw/215_18_0_1_1_stand.txt"],
     "Keraal": ["kinect_samples/keraal/G3-Kinect-CTK-P1T1-Unknown-C-0.txt"],
+    "Theia3D 2025": ["exports/real/theia_2025.c3d"],
+    "Nexus CSV": ["exports/built/hbm_nexus_events.csv"],
+    "Qualisys TSV": ["exports/built/hbm_qualisys_no_heading.tsv"],
+    "Motive CSV": ["exports/built/walk_motive_bones.csv"],
+    "Captury CSV": ["exports/real/captury_walk.csv"],
+    "Azure Kinect CSV": ["exports/real/azure_kinect.csv"],
+    "MediaPipe CSV": ["exports/real/mediapipe_numbered.csv"],
+    "Bare table": ["exports/built/openpose_body25_bare.csv"],
+    "MVNX": ["exports/real/xsens.mvnx"],
+    "Keraal JSON": ["exports/real/keraal_blazepose.json"],
+    "OpenPose JSON": [f"exports/real/openpose/Kick_10_{frame:012}_keypoints.json" for frame in (12, 13, 14)],
+    "NumPy": ["exports/real/smpl_joints.npy"],
+    # Formats that the corpus lacks are written from one of its walks.
+    **{name: [name] for name in ("xsens.xlsx", "coco.npz", "plain.mat", "compressed.mat", "azure.json")},
+}
+OPTIONS = {
+    "Captury CSV": {"rate": 50},
+    "MediaPipe CSV": {"rate": 30, "aspect": "9:16"},
+    "Bare table": {"rate": 60, "joints": "body25"},
+    "Keraal JSON": {"rate": 30, "aspect": "16:9"},
+    "OpenPose JSON": {"rate": 30},
+    "NumPy": {"rate": 20, "joints": "smpl"},
 }
 
 
@@ -53,9 +76,14 @@ def trials(corpus: Path, sample: str, scratch: Path, places: int, seed: int = 0)
     Half of the places lie in the first 10 kB, where the headers are. Most new bytes come from elsewhere in
     the file, so that text often stays well-formed. Anything but a MotionError propagates.
     """
-    copies = [Path(shutil.copyfile(corpus / file, scratch / Path(file).name)) for file in SAMPLES[sample]]
+    if layout := LAYOUTS.get(sample):
+        walk = gm.read(corpus / "exports/built/walk.trc", rate=50).crop(0, 0.5)
+        copies, options = [save(scratch, sample, layout.content(walk))], layout.options
+    else:
+        copies = [Path(shutil.copyfile(corpus / file, scratch / Path(file).name)) for file in SAMPLES[sample]]
+        options = OPTIONS.get(sample, {})
     recording = next(path for path in copies if path.suffix != ".asf")
-    whole, data, rng = gm.read(recording), copies[0].read_bytes(), np.random.default_rng(seed)
+    whole, data, rng = gm.read(recording, **options), copies[0].read_bytes(), np.random.default_rng(seed)
     for number in range(2 * places):
         reach = len(data) if number % 4 < 2 else min(len(data), 10_000)
         if is_cut := number % 2 == 0:
@@ -74,7 +102,7 @@ def trials(corpus: Path, sample: str, scratch: Path, places: int, seed: int = 0)
         start = time.process_time()
         try:
             with warnings.catch_warnings(action="error"):
-                motion = gm.read(recording)
+                motion = gm.read(recording, **options)
             verdict = _cut_verdict(motion, whole) if is_cut else _changed_verdict(motion, whole)
         except gm.MotionError as error:
             verdict = "refused" if recording.name in str(error) else f"refused without a name: {error}"
@@ -86,6 +114,8 @@ def _cut_verdict(motion: gm.Motion, whole: gm.Motion) -> str:
     if whole.format in ("C3D", "BVH") and motion.n_frames != whole.n_frames:
         return "shortened"
     start = whole.select(motion.joints).positions[: motion.n_frames]
+    if "scale" in whole.lacks:  # its size is arbitrary
+        start = start * np.nanmax(np.abs(motion.positions)) / np.nanmax(np.abs(start))
     same = start.shape == motion.positions.shape and not (np.abs(motion.positions - start) > 0.01).any()
     return "sound" if same and abs(motion.rate / whole.rate - 1) < 0.01 else "different"
 

@@ -35,7 +35,7 @@ _SIGNS = {
 }
 _NUMBERS = re.compile(rf"^[ \t]*+{_NUMBER}(?:[ \t,;|]++{_NUMBER}){{2}}", re.MULTILINE)
 _AXIS = re.compile(
-    r'([xyz])[)\]]?(?:[ _]?[(\[]?(?:[cm]?m|in|px)[)\]]?)?(?=["\t,;| ]|$)'
+    r'([xyz])[)\]）]?(?:[ _]?[(\[]?(?:[cm]?m|in|px)[)\]]?)?(?=["\t,;| ]|$)'
     r'|(?<![^"\t,;| ])([xyz])(?:[_.:-][a-z]|[_.]?\d)'
 )
 _PATTERNS = {kind: re.compile(sign, re.MULTILINE | re.IGNORECASE) for kind, sign in _SIGNS.items()}

@@ -20,7 +20,7 @@ from gftmocap.io.text import read_bytes
 
 _HEAD_ROWS, _MOST_ROWS = 100, 2**20
 _POSITIONS = re.compile(r"(?:segment )?positions?|trajector(?:y|ies)", re.IGNORECASE)
-_RATE_LINE = re.compile(r"^frame rate\t[\d.]+", re.IGNORECASE | re.MULTILINE)
+_RATE_LINE = re.compile(r"(?<![^\t\n])frame rate\t[\d.]+", re.IGNORECASE)
 
 
 @contextmanager

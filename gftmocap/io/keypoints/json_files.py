@@ -74,7 +74,7 @@ def _document(path: Path) -> _Document | list[_Result]:
 
     try:
         tree = json.loads(read_text(path), parse_constant=lambda word: None if word == "NaN" else word)
-        document: _Document | list[_Result] = msgspec.convert(tree, _Document | list[_Result])
+        document: _Document | list[_Result] = msgspec.convert(tree, _Document | list[_Result], strict=False)
     except MotionError:
         raise
     except msgspec.ValidationError as error:

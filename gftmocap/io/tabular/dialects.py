@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import dropwhile, pairwise, zip_longest
 from typing import NamedTuple
 
 from gftmocap.errors import MotionError
@@ -98,11 +98,13 @@ def _motive(text: str, name: str) -> Export:
     """Motive: a line of settings, then rows for each column's type, name, id, quantity and axis."""
     lines = text.split("\n")
     rows, at, mark = _title_rows(lines, "frame", name)
-    rows = rows[next((i for i, row in enumerate(rows) if squeeze(row[0]) == "formatversion"), 0) :]
-    if len(rows) < 5:
+    settings = {squeeze(key): value for row in rows[:-4] for key, value in pairwise(row)}
+    rows = list(
+        dropwhile(lambda row: not squeeze("".join(row[2:3])).endswith(("bone", "marker", "body")), rows)
+    )
+    if len(rows) < 4:
         raise MotionError(f"{name}: its heading lacks the rows of types, names and quantities.")
-    settings = dict(zip(map(squeeze, rows[0][::2]), rows[0][1::2], strict=False))
-    columns = list(zip_longest(rows[1], rows[2], rows[-2], rows[-1], fillvalue=""))
+    columns = list(zip_longest(rows[0], rows[1], rows[-2], rows[-1], fillvalue=""))
     measured = {label for kind, label, _, _ in columns if squeeze(kind) == "marker"}
     cells = rows[-1][:2]
     for kind, label, quantity, axis in columns[2:]:

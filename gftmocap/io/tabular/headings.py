@@ -14,7 +14,7 @@ from gftmocap.io.markers.labels import landmark_of, squeeze
 from gftmocap.io.text import find_delimiter, split_fields
 
 _UNIT = r"(?:[ _]*[(\[](?P<unit>[a-z]+)[)\]]|[ _](?P<suffix>m|cm|mm|px))?"
-_AXIS = r"[(\[]?(?P<axis>[xyz])[)\]]?"
+_AXIS = r"[(\[（]?(?P<axis>[xyz])[)\]）]?"
 _AXIS_LAST = re.compile(rf"(?P<label>.*?)(?:[ _.:-]?pos(?:itions?)?)?[ _.:-]?{_AXIS}{_UNIT}", re.I)
 _AXIS_FIRST = re.compile(rf"(?P<axis>[xyz])(?:[ _.:-]|(?=\d))(?P<label>.+?){_UNIT}", re.I)
 _ANGLES = ("deg", "degrees", "rad", "°")
