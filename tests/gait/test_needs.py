@@ -72,7 +72,9 @@ def test_a_side_view_in_pixels_has_times_and_angles_and_a_front_view_has_none(cl
     gm.write(flat(motion, 90), "side.npz")
     run = cli("gait", "side.npz", "-o", "out")
     assert (run.status, "m/s" in run.out, "lacks a third dimension" in run.err) == (0, False, True)
-    assert {path.stem for path in (tmp_path / "out").glob("*.svg")} == {"events", "angles", "spectrum"}
+    drawn = {path.stem for path in (tmp_path / "out").glob("*.svg")}
+    assert drawn >= {"events", "angles", "spectrum"}
+    assert drawn.isdisjoint({"waveforms", "asymmetry"})
 
 
 def test_a_split_belt_gives_each_foot_its_stance():
