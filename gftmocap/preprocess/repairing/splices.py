@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from gftmocap.motion import Array
-from gftmocap.preprocess.repairing.continuity import Mask, excess, steps_around
+from gftmocap.preprocess.repairing.continuity import Mask, blocks, steps_around
 from gftmocap.preprocess.repairing.graph import LOOSE, TORN, Recording
 from gftmocap.vectors import dot, length
+
+_NEAR = 3  # steps on each side
+_QUICK_HZ = 20.0  # any slower, and a jab can last a single step
 
 
 def sound_span(recording: Recording) -> tuple[int, int]:
@@ -40,26 +42,27 @@ def _blurred_span(recording: Recording) -> tuple[int, int]:
 
 
 def splices(recording: Recording) -> Mask:
-    """(frames, points): both sides of each gross break that is left after repair.
+    """(frames, points): both sides of each leap of the body, of one or two steps, that is left after repair.
 
-    A gap there keeps a filter from smearing the break, and a velocity from being taken across it.
+    A gap there keeps a filter from smearing the leap, and a velocity from being taken across it. A real
+    movement, however quick, lasts longer.
     """
-    cut = np.zeros(recording.paths.shape[:2], dtype=bool)
-    points, least = np.arange(cut.shape[1]), 2 * recording.slack
-    for view, stride in ((recording, 1), (recording.coarse, recording.stride)):
-        if view is None or not len(steps := np.flatnonzero(_typical(view.breaks) > least)):
-            continue
-        before, step, after = steps_around(recording.paths[::stride], steps[:, None], points, points)
-        sizes = length(excess(before, step, after))
-        speed = np.maximum(_typical(length(before)), _typical(length(after)))
-        gross = _typical(sizes) > np.maximum(max(least, 2 * TORN * recording.noise.mean()), LOOSE * speed)
-        for start, size in zip((steps[gross] * stride).tolist(), sizes[gross], strict=True):
-            if not cut[start : start + stride + 1].any():
-                cut[start : start + stride + 1] = size > recording.slack
+    cut: Mask = np.zeros(recording.paths.shape[:2], dtype=bool)
+    if recording.rate < _QUICK_HZ:
+        return cut
+    least = recording.slack / 2 + TORN * recording.noise.mean()
+    for stride in sorted({1, recording.stride}):
+        paths = recording.paths[::stride]
+        sizes = np.zeros(len(paths) + 2 * _NEAR)
+        for block in blocks(len(paths) - 1, len(recording.names)):
+            steps = np.diff(paths[block.start : block.stop + 1], axis=0)
+            sizes[_NEAR:][block] = np.sqrt(np.fmax(dot(steps, steps), 0.0).mean(axis=1))
+        large = np.flatnonzero(sizes[_NEAR:] > least)
+        near = sizes[large[:, None] + np.arange(2 * _NEAR + 1)]
+        third = np.sort(near, axis=1)[:, -3]
+        leaps = (near[:, _NEAR] > third + np.maximum(third, least)) & (third > 0)
+        for step, usual in zip(large[leaps].tolist(), third[leaps], strict=True):
+            if stride == 1 or not cut[step * stride : (step + 1) * stride + 1].any():
+                moved = length(paths[step + 1] - paths[step]) > usual + recording.slack
+                cut[step * stride : (step + 1) * stride + 1] |= moved
     return cut
-
-
-def _typical(sizes: Array) -> Array:
-    """The root mean square over the points, to which the unseen add nothing."""
-    sizes = np.fmax(sizes, 0.0)
-    return np.asarray(np.sqrt(dot(sizes, sizes) / sizes.shape[1]))
