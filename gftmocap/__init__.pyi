@@ -2,6 +2,7 @@ from . import features as features
 from . import files as files
 from . import gait as gait
 from . import io as io
+from . import kinematics as kinematics
 from . import learning as learning
 from . import matching as matching
 from . import parallel as parallel
@@ -25,6 +26,7 @@ from .io import read as read
 from .io import read_manifest as read_manifest
 from .io import read_many as read_many
 from .io import write as write
+from .kinematics import joint_angles as joint_angles
 from .matching import Chain as Chain
 from .matching import TripletMatcher as TripletMatcher
 from .models import load as load

@@ -81,6 +81,13 @@ class Signal:
         if self.geometry == "scalar":
             return self
         if self.geometry == "pose":
-            return replace(self, values=turn @ self.values)
+            if (turn == np.eye(3)).all():
+                return self
+            return replace(self, values=np.tensordot(self.values, turn, (-2, 1)).swapaxes(-1, -2))
         factor = {"point": metres_per_unit, "vector": 1.0, "axial": np.linalg.det(turn)}[self.geometry]
         return replace(self, values=factor * (self.values @ turn.T))
+
+
+def pose_signals(poses: Mapping[str, NDArray[np.float64]], rate: float) -> dict[str, Signal]:
+    """Signals such as `left_thigh_pose`, for the pelvis, the trunk, and each side's thigh, shank and foot."""
+    return {f"{segment}_pose": Signal(axes, rate, geometry="pose") for segment, axes in poses.items()}

@@ -54,6 +54,7 @@ def read(
     unit: str | None = None,
     height: float | str | None = None,
     aspect: float | str | None = None,
+    static: PathLike | None = None,
 ) -> Motion:
     """Read one person's motion from a file. Its content decides the format.
 
@@ -70,6 +71,8 @@ def read(
         unit: "m", "cm", "mm" or "in", in place of what the file states or the reader assumes; "px" for none.
         height: The person's height in metres, which gives a scale to a recording that has none.
         aspect: The picture's width over its height, such as "16:9", for points that are fractions of those.
+        static: A standing trial of the same markers. It places the landmarks that this file lacks, and levels
+            the feet for `joint_angles`.
 
     Returns:
         Joints in metres, right-handed, y up. Its `assumptions` list whatever the file did not state, and
@@ -92,9 +95,9 @@ def read(
         height=height,
         aspect=aspect,
     )
-    kind = sniff(file)
-    if kind in ("text", "binary"):
-        kind = _KIND_BY_SUFFIX.get(file.suffix.lower(), kind)
+    kind = _kind(file)
+    if static is not None:
+        return _adjusted(_motion(_calibrated(kind, file, Path(static), options), options), options)
     if kind == "npz":
         from gftmocap.io.writing.npz import read_npz
 
@@ -201,6 +204,21 @@ def _adjusted(motion: Motion, options: ReadOptions) -> Motion:
         return motion
     events = [event._replace(time=event.time * (motion.rate / rate)) for event in motion.annotations]
     return motion.replace(rate=rate, events=events)
+
+
+def _kind(file: Path) -> str:
+    kind = sniff(file)
+    return _KIND_BY_SUFFIX.get(file.suffix.lower(), kind) if kind in ("text", "binary") else kind
+
+
+def _calibrated(kind: str, file: Path, static: Path, options: ReadOptions) -> Capture:
+    from gftmocap.io.markers.static import calibrated
+
+    if "npz" in (kind, static_kind := _kind(static)):
+        raise MotionError(f"{file}: a static trial needs both original files. Give it when you convert them.")
+    every_point = replace(options, own_points=True)
+    standing = to_motion(_capture(static_kind, static, every_point), replace(options, own_points=False))
+    return calibrated(_capture(kind, file, every_point), standing, options)
 
 
 def _capture(kind: str, path: Path, options: ReadOptions) -> Capture:

@@ -18,6 +18,7 @@ from gftmocap.io.number_tables import tidy_table
 from gftmocap.io.text import parse_numbers
 from gftmocap.io.timing import on_even_clock
 from gftmocap.motion import Array
+from gftmocap.signals import pose_signals
 
 _FRAME_NUMBER = re.compile(r"^[ \t]*+\d{1,9}[ \t]*+$", re.MULTILINE)
 _BONE = re.compile(r"\s*\S*\s?")
@@ -55,10 +56,11 @@ def parse_amc(text: str, path: Path, options: ReadOptions) -> Capture:
     if not rate:
         rate, note = _assumed_rate(path, skeleton_path, skeleton)
         assumptions = (note,)
-    points, labels, joints = pose(skeleton.links, skeleton.joints, channels, name, options)
+    points, labels, joints, poses = pose(skeleton.links, skeleton.joints, channels, name, options)
     if (np.diff(numbers) != 1).any():
         points, notes = on_even_clock(points, numbers / rate, rate, name)
         assumptions += notes
+        poses = {key: on_even_clock(axes, numbers / rate, rate, name)[0] for key, axes in poses.items()}
     return Capture(
         name=name,
         format="ASF/AMC",
@@ -69,6 +71,7 @@ def parse_amc(text: str, path: Path, options: ReadOptions) -> Capture:
         metres_per_unit=skeleton.metres_per_unit,
         up="+y",
         certain=skeleton.from_vicon,
+        signals=pose_signals(poses, rate),
         assumptions=assumptions,
     )
 

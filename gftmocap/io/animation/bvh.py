@@ -15,6 +15,7 @@ from gftmocap.io.limits import MAX_DEPTH, MAX_POINTS, check_limit, check_size
 from gftmocap.io.number_tables import number_table
 from gftmocap.io.text import header_numbers
 from gftmocap.motion import Array
+from gftmocap.signals import pose_signals
 
 _MOTION = re.compile(r"\n[ \t]*+MOTION\s++Frames[ \t:]*+(\d{1,18})\s++Frame[ \t]*+Time[ \t:]*+(\S+)", re.I)
 _LATER_KEYWORD = re.compile(r" (?=CHANNELS |JOINT |End Site)")  # a line may hold several
@@ -47,7 +48,7 @@ def parse_bvh(text: str, path: Path, options: ReadOptions) -> Capture:
         rate, notes = _cmu_rate(path)
         assumptions += notes
     links = _with_shifts_resolved(links, channels)
-    points, labels, joints = pose(links, found, channels, name, options)
+    points, labels, joints, poses = pose(links, found, channels, name, options)
     return Capture(
         name=name,
         format="BVH",
@@ -56,6 +57,7 @@ def parse_bvh(text: str, path: Path, options: ReadOptions) -> Capture:
         rate=rate,
         joints=joints,
         up=None if thigh_z < -abs(thigh_y) else "+y",  # Blender builds its skeletons along z
+        signals=pose_signals(poses, rate),
         assumptions=assumptions,
     )
 

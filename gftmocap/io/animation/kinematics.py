@@ -53,21 +53,29 @@ def rotation_matrix(degrees: Sequence[float], order: Sequence[int]) -> Array:
     return columns[:, :, 0].T
 
 
-def link_positions(links: Sequence[Link], channels: Array, wanted: Sequence[int]) -> Array:
-    """The wanted links' points, (frames, len(wanted), 3), from channels (columns, frames)."""
+def link_positions(
+    links: Sequence[Link], channels: Array, wanted: Sequence[int], axes: Sequence[tuple[int, Array]] = ()
+) -> tuple[Array, Array]:
+    """The wanted links' points, (frames, len(wanted), 3), from channels (columns, frames).
+
+    With them come `axes`, each a link on the way to those and a matrix, as turned: (len(axes), frames, 3, 3).
+    """
     above = {ancestor for index in wanted for ancestor in ancestors(links, index)}
     frames = channels.shape[1]
     positions = np.empty((frames, len(wanted), 3))
+    turned = np.empty((len(axes), 3, 3, frames))
     # A stretch at a time stays in the processor's cache, and bounds the memory of a long recording.
     for start in range(0, frames, 4096):
-        points = _walk(links, channels[:, start : start + 4096], above, wanted)
+        points, rotations = _walk(links, channels[:, start : start + 4096], above, wanted)
         positions[start : start + 4096] = np.array([points[index] for index in wanted]).transpose(2, 0, 1)
-    return positions
+        for own, (index, matrix) in zip(turned, axes, strict=True):
+            own[..., start : start + 4096] = _times(rotations[index], matrix)
+    return positions, turned.transpose(0, 3, 2, 1)
 
 
 def _walk(
     links: Sequence[Link], channels: Array, above: Collection[int], wanted: Collection[int]
-) -> dict[int, Array]:
+) -> tuple[dict[int, Array], dict[int, Array]]:
     """Points (3, frames). Rotations are (column, row, frames), so that every step runs along frames."""
     frames = channels.shape[1]
     moving = set(np.flatnonzero(channels.any(axis=1)).tolist())
@@ -90,7 +98,7 @@ def _walk(
         if any(link.reach):
             point = point + _times(rotation, link.reach)
         points[index], rotations[index] = point, rotation
-    return points
+    return points, rotations
 
 
 def _times(rotation: Array, constant: Array | Sequence[float]) -> Array:

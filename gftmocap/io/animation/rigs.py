@@ -9,6 +9,7 @@ from itertools import product
 
 from gftmocap.errors import MotionError
 from gftmocap.io.animation.kinematics import Link, ancestors, link_positions
+from gftmocap.io.animation.poses import rest_axes
 from gftmocap.io.capture import ReadOptions
 from gftmocap.io.limits import check_size
 from gftmocap.motion import Array
@@ -71,8 +72,8 @@ def find_joints(links: Sequence[Link], *, named_by_far_end: bool) -> dict[str, i
 
 def pose(
     links: Sequence[Link], joints: dict[str, int], channels: Array, name: str, options: ReadOptions
-) -> tuple[Array, tuple[str, ...], dict[str, str]]:
-    """A Capture's points, labels and joints. Links that the reader will not use are not computed."""
+) -> tuple[Array, tuple[str, ...], dict[str, str], dict[str, Array]]:
+    """A Capture's points, labels and joints, and segments' poses. Links that the reader will not use are not computed."""
     if options.markers is not None:
         joints = joints | _named_by_user(links, options)
     if not options.own_points and not any(joint.endswith(("knee", "elbow")) for joint in joints):
@@ -83,7 +84,9 @@ def pose(
     wanted = range(len(links)) if options.own_points else sorted(set(joints.values()))
     check_size(name, channels.shape[1], len(wanted))
     labels = tuple(links[index].name for index in wanted)
-    return link_positions(links, channels, wanted), labels, {j: links[i].name for j, i in joints.items()}
+    axes = rest_axes(links, joints, channels)
+    points, turned = link_positions(links, channels, wanted, list(axes.values()))
+    return points, labels, {j: links[i].name for j, i in joints.items()}, dict(zip(axes, turned, strict=True))
 
 
 def _named_by_user(links: Sequence[Link], options: ReadOptions) -> dict[str, int]:

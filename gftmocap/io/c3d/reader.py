@@ -13,6 +13,7 @@ from gftmocap.errors import MotionError
 from gftmocap.io.body.sizes import metres_per
 from gftmocap.io.c3d.events import read_events
 from gftmocap.io.c3d.layout import PADDING, Layout, find_layouts, frame_rate
+from gftmocap.io.c3d.outputs import read_outputs
 from gftmocap.io.c3d.parameters import BLOCK, Parameters
 from gftmocap.io.c3d.plates import read_plates
 from gftmocap.io.c3d.samples import read_samples
@@ -73,7 +74,7 @@ def parse_c3d(path: Path, options: ReadOptions) -> Capture:
         metres_per_unit=metres_per(parameters.text("POINT:UNITS")),
         up=screen_up if screen_up in ("+y", "+z") else None,
         events=tuple(events),
-        signals=plates,
+        signals=read_outputs(path, parameters, layout, person.others, stated) | plates,
         assumptions=(*person.notes, *notes, *unread),
     )
 

@@ -61,7 +61,7 @@ def parse_offsets(offsets: Array, path: Path, options: ReadOptions) -> Capture:
             f"{path}: has {len(offsets)} rows, but its twin {twin.name} has {len(angles)}. "
             "One of them may be cut off."
         )
-    points = link_positions(_LINKS, np.vstack([offsets.T, angles.T]), range(len(_LINKS)))
+    points = link_positions(_LINKS, np.vstack([offsets.T, angles.T]), range(len(_LINKS)))[0]
     points[~offsets.any(axis=1)] = np.nan
     return Capture(
         name=str(path),

@@ -29,7 +29,7 @@ _PELVIS_BACKS = (
     ("left_psis",),
     ("right_psis",),
 )
-_HINGES = {  # the limb's three joints, its sense of bending, and the offset as a share of its far segment
+HINGES = {  # the limb's three joints, its sense of bending, and the offset as a share of its far segment
     "knee": ("hip", "knee", "ankle", 1.0, 0.14),
     "ankle": ("hip", "knee", "ankle", 1.0, 0.11),
     "elbow": ("shoulder", "elbow", "wrist", -1.0, 0.15),
@@ -177,7 +177,7 @@ def _inward_offset(known: Landmarks, part: str) -> BySide:
 
     A straight limb shows no axis, so there the line between the hips or the shoulders takes over.
     """
-    *parts, sense, share = _HINGES[part]
+    *parts, sense, share = HINGES[part]
     markers = _laterals(known, part)
     made = _on_the_skin(markers)
     left, right = (_near(known, side, parts[0]) for side in SIDES)
