@@ -1,6 +1,6 @@
 """Angles from skin markers against those that laboratories stored: `python benchmarks/validate_angles.py`.
 
-Needs GFTMOCAP_DATA. `--half settled` or `--half held` runs one half of the laboratories; `--files` lists each.
+Needs GFTMOCAP_DATA. `--half settled` or `--half held` runs half of the laboratories; `--files` lists all.
 """
 
 import argparse

@@ -33,6 +33,7 @@ _WITHOUT_FIGURES = ("info", "convert", "fetch", "train")
 _READING: dict[str, tuple[Any, Any]] = {
     "rate": (options.Rate, None),
     "skeleton": (options.Skeleton, None),
+    "static": (options.Static, None),
     "markers": (options.Markers, None),
     "person": (options.Person, None),
     "up": (options.Up, None),

@@ -28,6 +28,9 @@ Events = Annotated[
 ]
 
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="Frames a second, in place of the file's.")]
+Static = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A standing trial that calibrates the markers.")
+]
 Skeleton = Annotated[Path | None, typer.Option(metavar="FILE", help="The ASF skeleton of AMC files.")]
 Markers = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own marker labels.")]
 Person = Annotated[str | None, typer.Option(metavar="NAME", help="Whom to read from a file with several.")]

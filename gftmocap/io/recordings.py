@@ -36,7 +36,7 @@ _MANIFESTS = ("manifest", "segments")
 _ALWAYS_RECORDINGS = (".c3d", ".amc", ".bvh", ".trc", ".skeleton", ".mvnx")
 _SOMETIMES_RECORDINGS = (".csv", ".tsv", ".txt", ".npz")
 _SURE_KINDS = ("c3d", "amc", "bvh", "trc", "named", "ntu", "mvnx", "json", "workbook")
-_READ_COLUMNS = ("rate", "person", "skeleton", "joints", "unit", "aspect")
+_READ_COLUMNS = ("rate", "person", "skeleton", "static", "joints", "unit", "aspect")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -36,8 +36,8 @@ def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[s
         else:
             series |= {f"{name}_moment": moment, f"{name}_power": power}
     note = (
-        f"The file's moments and powers of the {', '.join(unfit)} were not used: they do not fit each other and "
-        "the movement, or are not per kilogram."
+        f"The file's moments and powers of the {', '.join(unfit)} were not used: they do not fit each "
+        "other and the movement, or are not per kilogram."
     )
     return series, [note] * bool(unfit)
 

@@ -71,9 +71,8 @@ def from_markers(motion: Motion, cutoff_hz: float | None) -> Segments:
     ways = {skin.axes.get(f"{side}_knee") for side in SIDES if f"{side}_thigh" in axes}
     if None in ways:
         blank.add("hip_rotation")
-    details.append(
-        f"knee axes from {'medial markers' if ways == {'medial'} else 'the bending' if None in ways else 'wands'}"
-    )
+    way = "the bending" if None in ways else "wands" if "wand" in ways else "medial markers"
+    details.append(f"knee axes from {way}")
     pitches = {side: p for side in SIDES if (p := motion.signals.get(f"{side}_standing_foot_pitch"))}
     for side, pitch in pitches.items():
         if (foot := axes.get(f"{side}_foot")) is not None:
@@ -123,7 +122,11 @@ def from_centres(motion: Motion, cutoff_hz: float | None, room: Array, *, on_tru
 def _off_centre_toes(motion: Motion) -> set[str]:
     """A single marker on the foot's edge gives its pitch, but not the way that it points."""
     names = motion.markers.landmarks if motion.markers else {}
-    edges = [(f"{s}_toe_medial" in names) != (f"{s}_toe_lateral" in names) for s in SIDES if f"{s}_toe" not in names]
+    edges = [
+        (f"{s}_toe_medial" in names) != (f"{s}_toe_lateral" in names)
+        for s in SIDES
+        if f"{s}_toe" not in names
+    ]
     return {"foot_progression"} if any(edges) else set()
 
 

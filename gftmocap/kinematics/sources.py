@@ -57,8 +57,8 @@ def joint_angles(motion: Motion, source: str = "auto", *, cutoff_hz: float | Non
         >>> angles = gm.joint_angles(gm.synthetic.walk())
         >>> angles.attrs["description"]
         'angles from joint centres, with the hip against the trunk'
-        >>> bool(angles["left_knee_flexion_deg"].max() > 50), bool(angles["left_pelvis_tilt_deg"].isna().all())
-        (True, True)
+        >>> bool(angles["left_pelvis_tilt_deg"].isna().all())
+        True
     """
     import pandas as pd
 

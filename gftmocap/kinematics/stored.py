@@ -79,7 +79,8 @@ def _best_reading(stored: Array, plane: int, checks: list[Array]) -> tuple[Array
     usual = readings[0]
     better = [other for other in readings if other.rms < usual.rms / 2 and other.shape < usual.shape]
     chosen = min(better, key=lambda reading: reading.rms, default=usual)
-    return chosen.values, chosen.how if chosen.rms <= _FARTHEST_DEG else None
+    follows = chosen.shape < np.nanstd(chosen.values) / 2  # then it is only the zeros that differ
+    return chosen.values, chosen.how if chosen.rms <= _FARTHEST_DEG * (1 + follows) else None
 
 
 def _wrapped(degrees: Array) -> Array:

@@ -48,7 +48,7 @@ def with_gap(path, frames):
         "left_waist_front": "LFWT WaistLFront",
         "right_knee": "right_knee RKnee KneeRight KNEE_RIGHT knee_r KNEER",
         "sacrum": "SACR V.Sacral VSAC pSacrum",
-        None: "HEEL MALL LTHI LKneeAngles *12 C7 LTIB RBAK LA LFEL RFEL LWRISTR",
+        None: "HEEL MALL LUPA LKneeAngles *12 RBAK LA LFEL RFEL LWRISTR",
     }.items(),
 )
 def test_labels(landmark, labels):

@@ -33,6 +33,7 @@ class Meaning(NamedTuple):
 _NAMES = {
     "path": "(file)?path",
     "skeleton": "skeleton(file|path)?",
+    "static": "static(trial|file|path)?",
     "affected_side": "affectedside|sideaffected",
     "joints": "joints|jointorder",
     "unit": "(length)?units?",

@@ -25,7 +25,7 @@ from gftmocap.io.sniffing import is_workbook, sniff
 from gftmocap.io.text import MISSING, decimal_marks, read_text
 from gftmocap.wording import listed
 
-_FILE_COLUMNS = ("path", "skeleton")
+_FILE_COLUMNS = ("path", "skeleton", "static")
 _NAME_COLUMNS = ("subject", "label", "group")
 _TEXT_COLUMNS = (*_FILE_COLUMNS, *_NAME_COLUMNS, "person", "joints", "unit", "aspect")
 _NUMBER_COLUMNS = ("rate", "start_s", "end_s", "score")

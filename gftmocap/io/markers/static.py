@@ -28,7 +28,7 @@ _STILL_S = 0.25
 _REACH_M = 0.2  # from a segment's line to its markers
 _SLIP_M = 0.02  # how far skin markers of one segment move against each other
 _THIN_M = 0.005  # markers so near one line do not show the turn about it
-_FLAT_DEG = 12.0  # a steeper foot does not stand flat
+_FLAT_DEG = (-7.0, 20.0)  # a toe's marker may sit well above the heel's; far below it, the heel is raised
 
 
 def calibrated(walk: Capture, standing: Motion, options: ReadOptions) -> Capture:
@@ -191,7 +191,7 @@ def _foot_pitches(rest: dict[str, Array], name: str) -> tuple[dict[str, Signal],
     for side in SIDES:
         if f"{side}_heel" in rest and f"{side}_toe" in rest:
             pitch = np.degrees(np.arcsin(unit(rest[f"{side}_toe"] - rest[f"{side}_heel"])[1:2]))
-            if not abs(pitch[0]) <= _FLAT_DEG:
+            if not _FLAT_DEG[0] <= pitch[0] <= _FLAT_DEG[1]:
                 notes.append(f"The {side} foot does not stand flat in {name}, so it was not levelled.")
                 pitch[:] = 0
             pitches[f"{side}_standing_foot_pitch"] = Signal(pitch, 0, "deg", source=name)
