@@ -48,7 +48,7 @@ def trials(pattern):
 def differences(path, static):
     """For each side and angle: the RMS difference, the offset, and the RMS without it."""
     motion = gm.read(path, static=static)
-    ours, theirs = gm.joint_angles(motion, "markers"), gm.joint_angles(motion, "file")
+    ours, theirs = gm.joint_angles(motion, "skin"), gm.joint_angles(motion, "file")
     ahead = room_axes(motion)[:, 2]
     turns = (ahead @ ahead[0]).min() < np.cos(np.radians(20))
     for column in ours.columns[1:]:

@@ -13,7 +13,7 @@ from gftmocap.vectors import dot
 
 def against_room(segments: Segments, room: Array) -> dict[str, Array]:
     """The angles of pelvis, trunk and feet, as "left_pelvis_tilt" and so on."""
-    angles = {}
+    angles: dict[str, Array] = {}
     for side, sign in zip(SIDES, (1, -1), strict=True):
         for part in "pelvis", "trunk":
             if part in segments.axes:
@@ -28,7 +28,7 @@ def against_room(segments: Segments, room: Array) -> dict[str, Array]:
 
 def between_segments(segments: Segments) -> dict[str, Array]:
     """The angles of hips, knees and ankles."""
-    angles = {}
+    angles: dict[str, Array] = {}
     for side, sign in zip(SIDES, (1, -1), strict=True):
         thigh, shank, foot = (segments.axes.get(f"{side}_{part}") for part in ("thigh", "shank", "foot"))
         if thigh is not None:

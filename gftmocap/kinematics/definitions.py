@@ -20,15 +20,16 @@ ANGLES = tuple(name for names in PLANES.values() for name in names if name)
 
 DEFINITIONS = {
     "file": "the laboratory's own angles",
-    "markers": "angles from skin markers, with the hip against the pelvis",
+    "modelled": "angles from markers and the file's joint centres, with the hip against the pelvis",
+    "skin": "angles from skin markers, with the hip against the pelvis",
     "poses": "angles from the file's segment poses, with the hip against the pelvis",
     "trunk": "angles from joint centres, with the hip against the trunk",
     "vertical": "angles from joint centres, with the hip against the vertical",
 }
 """Each definition in words, the best first."""
 
-SOURCES = ("auto", "file", "markers", "trunk", "vertical")
-"""What can be asked for. Each but "file" takes the best definition from itself downwards."""
+SOURCES = ("auto", "file", "markers", "skin", "trunk", "vertical")
+"""What can be asked for. "markers" is the best definition but "file", and the later ones start lower down."""
 
 
 class Definition(NamedTuple):
@@ -53,4 +54,4 @@ def shared_source(definitions: Iterable[Definition]) -> str:
     """The source that gives all these recordings one definition, and the best that they all support."""
     supported = [set(definition.possible) for definition in definitions if definition.possible]
     best = next(name for name in DEFINITIONS if all(name in names for names in supported))
-    return {"file": "auto", "poses": "markers"}.get(best, best)
+    return {"file": "auto", "modelled": "markers", "poses": "markers"}.get(best, best)

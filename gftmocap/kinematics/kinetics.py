@@ -22,7 +22,8 @@ def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[s
     A power is in W/kg, positive where it is generated. The moment's component, sign and unit are those that
     give the stored power. Both are right only while the foot is in the air or on a force plate.
     """
-    series, unfit = {}, []
+    series: dict[str, Array] = {}
+    unfit = []
     for side, joint in product(SIDES, JOINTS):
         name = f"{side}_{joint}"
         moments, powers = (motion.signals.get(f"{name}_{kind}") for kind in ("moments", "powers"))

@@ -14,21 +14,22 @@ STRAIGHT_DEG = 20.0
 """The most that the heading of a straight walk changes."""
 
 
-def room_axes(motion: Motion) -> Array:
+def room_axes(motion: Motion, *, level: bool = False) -> Array:
     """Rows left, up and ahead for each frame, (frames, 3, 3); NaN if nothing shows which way is ahead.
 
     Ahead is the line of the travel, or of a treadmill's belt, and one line serves a whole straight walk.
-    Through a turn it follows the body. For someone who stays in place it is the way that they face.
+    Through a turn it follows the body. For someone who stays in place it is the way that they face. With
+    `level`, up is checked against the body and the floor, as the sensor may be tilted.
     """
-    up = find_up(motion, "checked")
-    level = np.eye(3) if up is None else levelled(np.eye(3), up)
-    body = motion if up is None else motion.replace(positions=motion.positions @ level, lacks=motion.lacks)
+    up = find_up(motion, "checked") if level else None
+    turn = np.eye(3) if up is None else levelled(np.eye(3), up)
+    body = motion if up is None else motion.replace(positions=motion.positions @ turn, lacks=motion.lacks)
     heading = smooth_heading(body)
     if not np.ptp(heading) > np.radians(STRAIGHT_DEG):
         heading = np.full_like(heading, heading.mean())
     if np.isfinite(heading).all() and "depth" not in motion.lacks:
         heading += _drift(body, heading)
-    return facing(heading) @ level.T
+    return facing(heading) @ turn.T
 
 
 def facing(heading: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from gftmocap.io.markers.landmarks import ENOUGH
 from gftmocap.io.markers.skin import skin_points
+from gftmocap.kinematics.definitions import JOINTS
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import lowpass_array
 from gftmocap.skeleton import SIDES
@@ -41,6 +42,12 @@ def has_pelvis(motion: Motion) -> bool:
     return {"left_asis", "right_asis"} <= seen and ("sacrum" in seen or {"left_psis", "right_psis"} <= seen)
 
 
+def has_centres(motion: Motion) -> bool:
+    """Whether a model has put centres of the legs' joints among its markers."""
+    names = motion.markers.landmarks if motion.markers else {}
+    return any(all(f"{side}_{joint}_centre" in names for side in SIDES) for joint in JOINTS)
+
+
 def has_poses(motion: Motion) -> bool:
     """Whether its file gave the orientation of the pelvis and thighs, on axes that fit the joints."""
     bones = {"pelvis": (0, "left_hip", "right_hip")} | {
@@ -55,10 +62,10 @@ def has_poses(motion: Motion) -> bool:
     return True
 
 
-def from_markers(motion: Motion, cutoff_hz: float | None) -> Segments:
+def from_markers(motion: Motion, cutoff_hz: float | None, *, modelled: bool) -> Segments:
     """The frames of the conventional gait model, for a motion that `has_pelvis`."""
     assert motion.markers is not None
-    skin = skin_points(motion.markers)
+    skin = skin_points(motion.markers, modelled=modelled)
     paths = _smoothed(skin.paths, motion.rate, cutoff_hz)
     backs = [_middle(paths, "psis"), paths.get("sacrum")]
     counts = [0 if back is None else np.isfinite(back).sum() for back in backs]
@@ -71,8 +78,8 @@ def from_markers(motion: Motion, cutoff_hz: float | None) -> Segments:
     ways = {skin.axes.get(f"{side}_knee") for side in SIDES if f"{side}_thigh" in axes}
     if None in ways:
         blank.add("hip_rotation")
-    way = "the bending" if None in ways else "wands" if "wand" in ways else "medial markers"
-    details.append(f"knee axes from {way}")
+    way = "the bending" if None in ways else " and ".join(map(str, ways))
+    details += [f"knee axes from {way}"] * bool(way)
     pitches = {side: p for side in SIDES if (p := motion.signals.get(f"{side}_standing_foot_pitch"))}
     for side, pitch in pitches.items():
         if (foot := axes.get(f"{side}_foot")) is not None:
@@ -133,7 +140,7 @@ def _off_centre_toes(motion: Motion) -> set[str]:
 def _smoothed(paths: Paths, rate: float, cutoff_hz: float | None) -> dict[str, Array]:
     stacked = np.stack(list(paths.values()), axis=1)
     smooth = lowpass_array(stacked, rate, cutoff_hz=cutoff_hz) if cutoff_hz else stacked
-    seen = np.isfinite(smooth[..., 0]).any(axis=0)
+    seen = np.isfinite(smooth[..., 0]).sum(axis=0) > 0
     return {name: smooth[:, i] for i, name in enumerate(paths) if seen[i]}
 
 

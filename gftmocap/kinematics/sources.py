@@ -16,6 +16,7 @@ from gftmocap.kinematics.segments import (
     from_centres,
     from_markers,
     from_poses,
+    has_centres,
     has_pelvis,
     has_poses,
 )
@@ -49,7 +50,8 @@ def joint_angles(motion: Motion, source: str = "auto", *, cutoff_hz: float | Non
         motion: Any recording of a person.
         source: "file" for the laboratory's own angles, checked against the markers. "markers" to compute them
             from skin markers, else from segment poses, else from joint centres. "auto" for the first of the
-            two that there is. "trunk" or "vertical" for joint centres alone, with the hip against that line.
+            two that there is. "skin" is "markers" without the centres that a model has added to the file.
+            "trunk" or "vertical" for joint centres alone, with the hip against that line.
         cutoff_hz: A low-pass for what they are computed from. The laboratory's own are never filtered.
 
     Examples:
@@ -75,8 +77,10 @@ def find_angles(motion: Motion, source: str, cutoff_hz: float | None) -> Angles:
     """`joint_angles` of a motion that is repaired already, as arrays."""
     if source not in SOURCES:
         raise MotionError(f"The angles' source must be one of {', '.join(SOURCES)}, not {source!r}.")
+    pelvis = has_pelvis(motion)
     supports = {
-        "markers": has_pelvis(motion),
+        "modelled": pelvis and has_centres(motion),
+        "skin": pelvis,
         "poses": has_poses(motion),
         "trunk": motion.lacks.isdisjoint({"trunk", "legs"}),
         "vertical": True,
@@ -84,7 +88,7 @@ def find_angles(motion: Motion, source: str, cutoff_hz: float | None) -> Angles:
     possible = tuple(name for name, supported in supports.items() if supported)
     asked = list(DEFINITIONS)[list(DEFINITIONS).index(source) if source in DEFINITIONS else 0 :]
     name = next(name for name in asked if name in possible)
-    room = room_axes(motion)
+    room = room_axes(motion, level=not (pelvis or supports["poses"]))  # those come from calibrated rooms
     if "depth" in motion.lacks and not _in_profile(motion, room):
         note = "The recording is flat and not seen from the side, so it shows no joint angle."
         return Angles({}, Definition(name, (), possible), (note,))
@@ -100,7 +104,7 @@ def find_angles(motion: Motion, source: str, cutoff_hz: float | None) -> Angles:
     walls = facing(np.arange(4) * np.pi / 2)
     faced = room[:, 2] @ walls[:, 2].T
     along = faced.min(axis=0).max() > np.cos(np.radians(STRAIGHT_DEG / 2))
-    ours = of_room if source == "auto" and name == "markers" else {}
+    ours = of_room if source == "auto" and pelvis else {}
     stored: dict[str, Array] = {}
     notes: list[str] = []
     if any(key.endswith("_angles") for key in motion.signals):
@@ -117,8 +121,8 @@ def find_angles(motion: Motion, source: str, cutoff_hz: float | None) -> Angles:
 
 
 def _segments(motion: Motion, name: str, room: Array, cutoff_hz: float | None) -> Segments:
-    if name == "markers":
-        return from_markers(motion, cutoff_hz)
+    if name in ("modelled", "skin"):
+        return from_markers(motion, cutoff_hz, modelled=name == "modelled")
     if name == "poses":
         return from_poses(motion, cutoff_hz)
     return from_centres(motion, cutoff_hz, room, on_trunk=name == "trunk")

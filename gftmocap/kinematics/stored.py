@@ -27,7 +27,8 @@ def stored_angles(
 
     One that nothing computed can check is taken as stored. There are none unless hip and knee flexion fit.
     """
-    angles, changed, unfit = {}, [], []
+    angles: dict[str, Array] = {}
+    changed, unfit = [], []
     for part in parts:
         signals = {side: s for side in SIDES if (s := motion.signals.get(f"{side}_{part}_angles"))}
         for plane, name in enumerate(PLANES[part]):

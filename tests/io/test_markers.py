@@ -254,7 +254,7 @@ def test_a_label_that_means_something_else_makes_no_joint():
     [
         (
             without(MARKERS, "LKNE"),
-            r"walk03.c3d: no marker for left_knee \(found LTHI.*Name it with --markers",
+            r"walk03.c3d: no marker for left_knee \(found .*LTHI.*Name it with --markers",
         ),
         (MARKERS | {"RANK": np.nan * MARKERS["RANK"]}, "right_ankle.*never seen: RANK"),
         (without(MARKERS, "ASI"), "no marker for left_hip, right_hip"),

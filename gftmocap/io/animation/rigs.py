@@ -73,7 +73,7 @@ def find_joints(links: Sequence[Link], *, named_by_far_end: bool) -> dict[str, i
 def pose(
     links: Sequence[Link], joints: dict[str, int], channels: Array, name: str, options: ReadOptions
 ) -> tuple[Array, tuple[str, ...], dict[str, str], dict[str, Array]]:
-    """A Capture's points, labels and joints, and segments' poses. Links that none of them needs are skipped."""
+    """A Capture's points, labels and joints, and segments' poses. Other links are not computed."""
     if options.markers is not None:
         joints = joints | _named_by_user(links, options)
     if not options.own_points and not any(joint.endswith(("knee", "elbow")) for joint in joints):

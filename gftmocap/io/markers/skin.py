@@ -1,4 +1,4 @@
-"""Joint centres for angles: from the markers on the skin, whatever a model has added to the file."""
+"""Joint centres for angles: from the markers on the skin, and from the wands among them."""
 
 from __future__ import annotations
 
@@ -19,33 +19,36 @@ _SIDEWAYS = np.sqrt(0.5)  # a marker further round the limb than 45° is on its 
 
 
 class Skin(NamedTuple):
-    """Paths of landmarks and joints, and for each knee and ankle what shows its axis: "medial" or "wand"."""
+    """Paths of landmarks and joints, and for each knee and ankle what shows its axis, in words."""
 
     paths: dict[str, Array]
     axes: dict[str, str]
 
 
-def skin_points(markers: Markers) -> Skin:
-    """The landmarks, with the joints made of them. A file's own centre serves only where markers make none.
+def skin_points(markers: Markers, *, modelled: bool = False) -> Skin:
+    """The landmarks, with the joints made of them.
 
+    The file's own centres come first if `modelled`, and otherwise serve only where the markers make none.
     Without a medial marker, a knee or ankle lies in the plane of its lateral marker, the joint above and the
     wand, as in the conventional gait model (Davis and others 1991). Both legs are made alike.
     """
     points = {name: Point(markers.landmark(name), "", name in markers.custom) for name in markers.landmarks}
     known, _ = undisputed({name: point for name, point in points.items() if point.coverage})
-    known = {name: point for name, point in known.items() if point.custom or not _on_skin_too(name, known)}
+    known = {name: p for name, p in known.items() if modelled or p.custom or not _on_skin_too(name, known)}
     joints = joint_centres(known).joints
     paths = {name: point.path for name, point in (known | joints).items()}
     axes: dict[str, str] = {}
     for part in _WANDS:
         names = [f"{side}_{part}" for side in SIDES if f"{side}_{part}_lateral" in known]
-        if all(_as_often(known, f"{name}_medial", f"{name}_lateral") for name in names):
-            axes |= dict.fromkeys(names, "medial")
-            continue
-        made = {name: centre for name in names if (centre := _by_wand(name, known, paths)) is not None}
-        if len(made) == len(names):
-            paths |= made
-            axes |= dict.fromkeys(names, "wand")
+        for role, words in ("centre", "the file's centres"), ("medial", "medial markers"):
+            if all(_as_often(known, f"{name}_{role}", f"{name}_lateral") for name in names):
+                axes |= dict.fromkeys(names, words)
+                break
+        else:
+            made = {name: centre for name in names if (centre := _by_wand(name, known, paths)) is not None}
+            if len(made) == len(names):
+                paths |= made
+                axes |= dict.fromkeys(names, "wands")
     return Skin(paths, axes)
 
 
@@ -65,8 +68,7 @@ def _by_wand(joint: str, known: Landmarks, paths: dict[str, Array]) -> Array | N
     side, part = joint.split("_")
     above, wand = (f"{side}_{name}" for name in _WANDS[part])
     ends = [f"{side}_knee", f"{side}_ankle"]
-    usable = _as_often(known, wand, f"{joint}_lateral") and f"{joint}_centre" not in known
-    if not usable or not paths.keys() >= {above, *ends}:
+    if not _as_often(known, wand, f"{joint}_lateral") or not paths.keys() >= {above, *ends}:
         return None
     marker = paths[f"{joint}_lateral"]
     down = marker - paths[above]

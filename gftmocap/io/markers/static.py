@@ -102,8 +102,13 @@ def _still(markers: Markers, rate: float) -> Markers:
     counts = np.isfinite(markers.positions[:, columns, 0]).sum(axis=1)
     best = np.flatnonzero(counts == counts.max())
     near = best[np.abs(best - best[len(best) // 2]) <= _STILL_S * rate]
-    medians = np.ma.median(np.ma.masked_invalid(markers.positions[near]), axis=0, keepdims=True)
-    return replace(markers, positions=medians.filled(np.nan))
+    return replace(markers, positions=_medians(markers.positions[near])[None])
+
+
+def _medians(values: Array) -> Array:
+    """Along the first axis, of what is not NaN."""
+    middle = np.isfinite(values).sum(axis=0, keepdims=True) // 2
+    return np.asarray(np.take_along_axis(np.sort(values, axis=0), middle, axis=0)[0])
 
 
 def _metres_per_unit(rest: dict[str, Array], paths: dict[str, Array]) -> float:
@@ -126,11 +131,12 @@ def _segments(
 
     Those are its own landmarks and, unless a wand or enough of them are there, the other markers nearest it.
     """
-    members, lines = {"pelvis": list(_PELVIS)}, {}
+    members = {"pelvis": list(_PELVIS)}
+    lines: dict[str, tuple[Array, ...]] = {}
     if spines := [rest[name] for name in _PELVIS if name in rest]:
         lines["pelvis"] = (np.mean(spines, axis=0),) * 2
-    for (part, (ends, names)), side in product(_SEGMENTS.items(), SIDES):
-        members[f"{side}_{part}"] = [f"{side}_{name}" for name in names]
+    for (part, (ends, sites)), side in product(_SEGMENTS.items(), SIDES):
+        members[f"{side}_{part}"] = [f"{side}_{name}" for name in sites]
         if all(f"{side}_{end}" in rest for end in ends):
             lines[f"{side}_{part}"] = tuple(rest[f"{side}_{end}"] for end in ends)
     nearest = {}
@@ -161,7 +167,7 @@ def _strain(rest: Array, paths: Array) -> Array:
     """How far each pair's distance is from that at rest, at the median."""
     sample = paths[:: 1 + len(paths) // 500]
     changes = np.abs(length(sample[:, :, None] - sample[:, None]) - length(rest[:, None] - rest))
-    return np.asarray(np.ma.median(np.ma.masked_invalid(changes), axis=0).filled(0))
+    return np.nan_to_num(_medians(changes))
 
 
 def _rigid(pairs: list[tuple[Array, Array]]) -> tuple[Array, Array]:
