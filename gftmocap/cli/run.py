@@ -18,7 +18,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REFUSED = 2
-_READ_OPTIONS = ("rate", "skeleton", "static", "markers", "person", "up", "joints", "unit", "height", "aspect")
+_READ_OPTIONS = (
+    "rate",
+    "skeleton",
+    "static",
+    "markers",
+    "person",
+    "up",
+    "joints",
+    "unit",
+    "height",
+    "aspect",
+)
 
 
 @dataclass

@@ -17,8 +17,17 @@ from gftmocap.io.number_tables import number_table
 from gftmocap.io.tabular.clocks import NO_RATE
 from gftmocap.io.text import header_numbers
 from gftmocap.io.timing import timed
+from gftmocap.motion import Array
+from gftmocap.signals import pose_signals
+from gftmocap.skeleton import SIDES
+from gftmocap.vectors import cross, unit
 
 _WITHOUT_SENSORS = {"upperbody": "legs", "lowerbody": "arms"}
+_SEGMENTS = {"Pelvis": "pelvis", "T8": "trunk"} | {
+    f"{side.title()}{label}": f"{side}_{part}"
+    for side in SIDES
+    for label, part in (("UpperLeg", "thigh"), ("LowerLeg", "shank"), ("Foot", "foot"))
+}
 
 
 def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
@@ -31,7 +40,7 @@ def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
     if not frames or not labels:
         raise MotionError(f"{name}: holds no positions of segments. Export it with Position ticked.")
     check_size(name, len(frames), len(labels))
-    rows = [" ".join(positions.split()) for _, positions in frames]
+    rows = [" ".join(positions.split()) for _, positions, _ in frames]
     if short := [i for i, row in enumerate(rows) if row.count(" ") + 1 != 3 * len(labels)]:
         raise MotionError(f"{name}: frame {short[0] + 1} lacks x, y and z for its {len(labels)} segments.")
     points = number_table([*rows, ""], name, width=3 * len(labels)).reshape(-1, len(labels), 3)
@@ -40,10 +49,12 @@ def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
     if rate is None or not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
         raise MotionError(f"{name}: {NO_RATE}")
     notes: tuple[str, ...] = ()
-    if all(time for time, _ in frames):  # in whole milliseconds; an export may skip frames
-        times = np.array(header_numbers([time for time, _ in frames], len(frames), f"{name}: time")) / 1000
+    poses = _poses([turns for _, _, turns in frames], labels, name)
+    if all(time for time, *_ in frames):  # in whole milliseconds; an export may skip frames
+        times = np.array(header_numbers([time for time, *_ in frames], len(frames), f"{name}: time")) / 1000
         rate /= max(round(float(np.median(np.diff(times))) * rate), 1) if len(times) > 1 else 1
         points, notes = timed(points, times, rate, name)
+        poses = {segment: timed(axes, times, rate, name)[0] for segment, axes in poses.items()}
     suit = subjects[0].get("configuration", "").casefold()
     lacks = frozenset(part for start, part in _WITHOUT_SENSORS.items() if suit.startswith(start))
     return Capture(
@@ -56,6 +67,7 @@ def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
         up="+z",
         keypoints=True,
         lacks=lacks,
+        signals={} if "legs" in lacks else pose_signals(poses, rate),
         assumptions=(
             *notes,
             *(f"The suit had no sensors on the {part}, which are only posed." for part in lacks),
@@ -63,8 +75,25 @@ def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
     )
 
 
-def _contents(text: str, name: str) -> tuple[list[dict[str, str]], list[str], list[tuple[str, str]]]:
-    """The subjects' attributes, the segments' labels, and each frame's time and positions."""
+def _poses(rows: list[str], labels: list[str], name: str) -> dict[str, Array]:
+    """Quaternions (w, x, y, z) turn each segment from x forwards, y to the left and z up."""
+    words = [row.split() for row in rows]
+    if any(len(row) != 4 * len(labels) for row in words):
+        return {}
+    table = number_table([*map(" ".join, words), ""], name, width=4 * len(labels)).reshape(len(rows), -1, 4)
+    poses = {}
+    for column, label in enumerate(labels):
+        if label in _SEGMENTS:
+            turn, axes = unit(table[:, column, None]), np.eye(3)[[1, 2, 0]]
+            half = 2 * cross(turn[..., 1:], axes)
+            poses[_SEGMENTS[label]] = (axes + turn[..., :1] * half + cross(turn[..., 1:], half)).swapaxes(
+                1, 2
+            )
+    return poses
+
+
+def _contents(text: str, name: str) -> tuple[list[dict[str, str]], list[str], list[tuple[str, str, str]]]:
+    """The subjects' attributes, the segments' labels, and each frame's time, positions and orientations."""
     subjects, labels, frames = [], [], []
     try:
         for _, element in iterparse(io.StringIO(text.lstrip())):
@@ -78,7 +107,9 @@ def _contents(text: str, name: str) -> tuple[list[dict[str, str]], list[str], li
                         element.get("type") == "normal"
                         and (found := element.findtext("{*}position")) is not None
                     ):
-                        frames.append((element.get("time", ""), found))
+                        frames.append(
+                            (element.get("time", ""), found, element.findtext("{*}orientation", ""))
+                        )
                     element.clear()
     except DefusedXmlException:
         raise MotionError(

@@ -102,7 +102,7 @@ def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
 def read_row(row: Row, **read_options: Any) -> Motion:
     """Read one row of `find_recordings` or `read_manifest`, as a mapping or a Series.
 
-    The row's `rate`, `person`, `skeleton`, `joints`, `unit`, `height` and `aspect` come before
+    The row's `rate`, `person`, `skeleton`, `static`, `joints`, `unit`, `height` and `aspect` come before
     `read_options`, which are those of `read`, and its `start_s` and `end_s` cut a clip.
     """
     return _clip(read(row["path"], **(read_options | _how_to_read(row))), row)

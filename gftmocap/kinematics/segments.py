@@ -118,7 +118,9 @@ def from_centres(motion: Motion, cutoff_hz: float | None, room: Array, *, on_tru
         blank |= {"trunk_obliquity", "trunk_rotation"}
     else:
         left = unit(paths["left_hip"] - paths["right_hip"])
-    axes = _legs(paths, left) | _trunk(paths, left if "depth" in motion.lacks else None)
+    axes = _trunk(paths, left if "depth" in motion.lacks else None)
+    if "legs" not in motion.stated_lacks:  # else they are only posed
+        axes |= _legs(paths, left)
     up = axes["trunk"][:, 1] if on_trunk else room[:, 1]
     axes["pelvis"] = axes_of(unit(across(up, left)), left)
     if _middle(paths, "shoulder") is None:

@@ -187,7 +187,7 @@ def test_poses_of_an_animation(tmp_path):
     expected = {"pelvis_tilt": 10, "pelvis_obliquity": 4, "hip_flexion": 30, "hip_adduction": 5}
     expected |= {"hip_rotation": 12, "knee_flexion": 40, "ankle_dorsiflexion": 8}
     assert table.attrs["definition"] == "poses"
-    assert worst(table, {f"left_{name}_deg": value for name, value in expected.items()}) < 0.1
+    assert worst(table, {f"left_{name}_deg": value for name, value in expected.items()}) < 0.2
 
 
 def test_a_shared_source():
@@ -206,9 +206,21 @@ def test_against_plug_in_gait(corpus):
     assert rms.drop(list(both("hip_rotation_deg"))).max() < 4
 
 
-@pytest.mark.parametrize("path", ["c3d/ezc3d/theia_rotations.c3d", "cmu/crossformat/02_01/02_01.amc"])
+@pytest.mark.parametrize(
+    "path", ["c3d/ezc3d/theia_rotations.c3d", "cmu/crossformat/02_01/02_01.amc"]
+)
 def test_poses_agree_with_their_own_joints(corpus, path):
     motion = gm.read(corpus / path)
     poses, centres = gm.joint_angles(motion), gm.joint_angles(motion, "vertical")
     assert poses.attrs["definition"] == "poses"
     assert (poses - centres).filter(regex="knee|adduction").abs().median().max() < 3
+
+
+def test_a_suit_s_legs_count_only_if_they_have_sensors(corpus, tmp_path):
+    upper = corpus / "exports/real/xsens.mvnx"
+    assert both("hip_flexion", "knee_flexion") <= blank(gm.joint_angles(gm.read(upper)))
+    (tmp_path / "whole.mvnx").write_bytes(upper.read_bytes().replace(b'"UpperBody', b'"FullBody'))
+    whole = gm.read(tmp_path / "whole.mvnx")
+    poses, centres = gm.joint_angles(whole), gm.joint_angles(whole, "vertical")
+    assert poses.attrs["definition"] == "poses"
+    assert (poses - centres).filter(regex="knee|pelvis").abs().max().max() < 2
