@@ -39,6 +39,7 @@ nav:
       - spectra.md
       - comparison.md
       - gait.md
+      - angles.md
       - study.md
       - matching.md
       - recognition.md
@@ -47,6 +48,7 @@ nav:
       - validation/formats.md
       - validation/spectra.md
       - validation/gait.md
+      - validation/angles.md
       - validation/study.md
       - validation/recognition.md
       - validation/quality.md

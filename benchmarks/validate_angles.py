@@ -45,10 +45,10 @@ def trials(pattern):
     return [(path, None) for path in sorted(CORPUS.glob(pattern))]
 
 
-def differences(path, static):
+def differences(path, static, source):
     """For each side and angle: the RMS difference, the offset, and the RMS without it."""
     motion = gm.read(path, static=static)
-    ours, theirs = gm.joint_angles(motion, "skin"), gm.joint_angles(motion, "file")
+    ours, theirs = gm.joint_angles(motion, source), gm.joint_angles(motion, "file")
     ahead = room_axes(motion)[:, 2]
     turns = (ahead @ ahead[0]).min() < np.cos(np.radians(20))
     for column in ours.columns[1:]:
@@ -73,6 +73,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--half", choices=["settled", "held"])
     parser.add_argument("--files", action="store_true")
+    parser.add_argument("--source", default="skin", choices=["skin", "markers"])
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     rows = pd.DataFrame(
@@ -81,7 +82,7 @@ if __name__ == "__main__":
             for number, pattern in enumerate(LABORATORIES)
             if options.half in (None, half := ("held", "settled")[number % 2])
             for path, static in trials(pattern)
-            for row in differences(path, static)
+            for row in differences(path, static, options.source)
         ],
         columns=["half", "laboratory", "file", "angle", "rms", "offset", "shape"],
     )
