@@ -10,7 +10,7 @@ from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import torso_basis
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral import GraphLike, resolve_basis
-from gftmocap.vectors import unit
+from gftmocap.vectors import cross, unit
 
 _TRIPLES = (
     ("head", "neck", "pelvis"),
@@ -42,7 +42,7 @@ def _bends(positions: Array, joints: tuple[str, ...]) -> tuple[Array, Array, Arr
     columns = [[joints.index(joint) for joint in triple] for triple in angle_triples(joints)]
     start, centre, end = (positions[:, own] for own in np.array(columns, dtype=int).reshape(-1, 3).T)
     inward, outward = unit(centre - start), unit(end - centre)
-    normal = np.cross(inward, outward)
+    normal = cross(inward, outward)
     sine = np.sqrt(np.einsum("ftk,ftk->ft", normal, normal))
     return inward, normal, np.arctan2(sine, np.einsum("ftk,ftk->ft", inward, outward))
 
@@ -61,7 +61,7 @@ def paper_angles(motion: Motion) -> Array:
     """
     basis = torso_basis(motion)
     inward, normal, inclination = _bends(motion.positions @ basis.transpose(0, 2, 1), motion.joints)
-    azimuth = np.arctan2(-normal[..., 0], np.cross(normal, inward)[..., 0])
+    azimuth = np.arctan2(-normal[..., 0], cross(normal, inward)[..., 0])
     pairs = np.stack([inclination, azimuth], axis=-1).reshape(motion.n_frames, -1)
     return np.column_stack([pairs, np.arccos(np.clip(basis[:, 2, 2], -1, 1))])
 
