@@ -1,6 +1,7 @@
 """Cutting recordings off and changing their bytes, to see what the readers make of them."""
 
 import shutil
+import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ import numpy as np
 
 import gftmocap as gm
 from gftmocap.skeleton import PARENTS
+
+sys.path.insert(0, str(Path(__file__).parents[1]))  # the tests write the formats that the corpus lacks
 from tests.io.exporters import LAYOUTS, save
 
 # For each format: the file to damage, then any that it needs beside it. The recording is the first non-ASF.

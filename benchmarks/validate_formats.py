@@ -126,6 +126,20 @@ def whole_corpus() -> None:
         print(" ", reason.removeprefix(str(corpus()))[1:150])
 
 
+def heights() -> None:
+    """The scale that a known height gives to a side view in pixels, over the true one."""
+    ratios = []
+    for row in gm.read_manifest(corpus() / "gait_lab/pace/manifest.csv").to_dict("records"):
+        walk = gm.io.read_row(row)
+        view = walk.positions[..., [2 * np.nanstd(walk.joint("pelvis")[:, ::2], axis=0).argmax(), 1]]
+        flat = gm.from_array(view * [300, -300] + 2000, walk.joints, walk.rate, height=row["height_m"])
+        ratios.append(
+            np.nanstd(flat.joint("pelvis")[:, 0]) / np.nanstd(view[:, walk.joints.index("pelvis"), 0])
+        )
+    errors = 100 * (np.array(ratios) - 1)
+    print(f"{len(errors)} walks: SD {errors.std():.1f}%, worst {abs(errors).max():.1f}%")
+
+
 def damage(places: int = 200) -> None:
     print("| Sample | Refused | Sound | Unsound | Slowest, s |\n|---|---|---|---|---|")
     unsound = []
@@ -150,6 +164,7 @@ if __name__ == "__main__":
         "sides": sides,
         "centres": centres,
         "orders": orders,
+        "heights": heights,
         "corpus": whole_corpus,
         "damage": damage,
     }

@@ -38,6 +38,7 @@ _AXIS = re.compile(
     r'([xyz])[)\]）]?(?:[ _]?[(\[]?(?:[cm]?m|in|px)[)\]]?)?(?=["\t,;| ]|$)'
     r'|(?<![^"\t,;| ])([xyz])(?:[_.:-][a-z]|[_.]?\d)'
 )
+_WORD_END = re.compile(r"(?<=[a-z])[xyz]\b")
 _PATTERNS = {kind: re.compile(sign, re.MULTILINE | re.IGNORECASE) for kind, sign in _SIGNS.items()}
 
 
@@ -107,8 +108,12 @@ def is_workbook(path: Path) -> bool:
 
 def _names_axes(line: str) -> bool:
     """Whether a line heads columns of x, y and z, for two points or for one that it names, or of two axes."""
-    marks = _AXIS.findall(line.lower())
-    axes = [axis for mark in marks for axis in mark if axis]
-    named = "_" in line and len(axes) >= 3
-    fewest, middle, _ = sorted(map(axes.count, "xyz"))
-    return fewest >= (1 if named else 2) or middle >= 3
+    fewest = _axis_counts(line)[0]
+    if fewest >= (1 if "_" in line else 2):
+        return True
+    return _axis_counts(_WORD_END.sub("", line))[1] >= 2  # prose has many words that end in x or y
+
+
+def _axis_counts(line: str) -> list[int]:
+    axes = "".join(map("".join, _AXIS.findall(line.lower())))
+    return sorted(map(axes.count, "xyz"))

@@ -83,6 +83,14 @@ def test_a_signalling_nan_is_a_gap():
     assert np.isnan(gm.from_array(points, "coco", 50).joint("left_wrist")[2]).all()
 
 
+def test_someone_whose_feet_are_out_of_the_picture_keeps_the_rest():
+    values = rated(exporters.pixels(BODY, COCO))
+    values[:, 15:, 2] = 0.05
+    motion = gm.from_array(values, "coco", 50)
+    assert "legs" in motion.lacks
+    assert {"left_knee", "right_wrist"} <= set(motion.joints)
+
+
 def test_someone_who_lies_in_a_picture_keeps_its_axes():
     lying = exporters.pixels(BODY, COCO)[..., ::-1]
     ours = gm.from_array(lying, "coco", 50).joint("left_wrist")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gftmocap as gm
-from tests.io import exporters
+from tests.io import exporters, layouts
 from tests.io.exporters import LAYOUTS, LIMBS, save
 from tests.io.laboratory import walker
 
@@ -199,3 +199,27 @@ def test_info_takes_the_options_and_shows_what_is_lacking(tmp_path, capsys):
         with pytest.raises(SystemExit, match="0"):
             main(["info", path, "--joints", "coco", "--rate", "50", *more])
         assert f"lacks:    {lacks}" in capsys.readouterr().out
+
+
+def test_numbered_columns_take_the_labels_above_them_or_a_kinects_order(read):
+    numbered = [f"{axis}{number}" for number in range(1, 26) for axis in "XYZ"]
+    heading = [["time", *(f"{joint},," for joint in LIMBS)], ["", *numbered[:36]]]
+    assert_is_the_walk(read(exporters.table(heading, BODY.times, BODY.select(LIMBS).positions)))
+    assert read(exporters.table([numbered], layouts.body())).format == "Kinect v2 table"
+    openpose = exporters.table([numbered], exporters.paths(BODY, exporters.BODY_25))
+    with pytest.raises(gm.MotionError, match=r"25 points are numbered, not named.*body25"):
+        read(openpose, rate=50)
+    assert_is_the_walk(read(openpose, rate=50, joints="body25"))
+
+
+def test_a_table_with_a_heading_is_not_told_to_add_one(read):
+    with pytest.raises(gm.MotionError, match=r"its heading \(time, knee_u"):
+        read("time,knee_u,knee_w,hip_u,hip_w\n0,1,2,3,4\n0.1,1,2,3,4\n")
+    with pytest.raises(gm.MotionError, match="not a recording"):
+        read("Fix the box by day six, and try my way.\n")
+
+
+def test_a_speed_is_no_confidence(read):
+    heading = [["time", *(f"{joint}_{axis}" for joint in LIMBS for axis in "xyzv")]]
+    values = exporters.rated(BODY.select(LIMBS).positions, 0.1)
+    assert_is_the_walk(read(exporters.table(heading, BODY.times, values)))

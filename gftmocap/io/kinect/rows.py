@@ -22,12 +22,14 @@ class Rows:
     """A file's lines, with those above the numbers blanked.
 
     `widths` has the possible numbers of columns: a blank at the end of every row may be a gap or nothing.
+    `heading` has the cells of a row above the numbers that is as wide as they are.
     """
 
     name: str
     lines: list[str]
     delimiter: str | None
     widths: range
+    heading: list[str]
 
     def table(self, width: int) -> Array:
         """The numbers, (rows, width)."""
@@ -51,10 +53,13 @@ def find_rows(text: str, name: str) -> Rows:
     lines[:first] = [""] * first
     rows = [row for number, row in fields.items() if number >= first]
     width = Counter(map(len, rows)).most_common(1)[0][0]
+    heading = next(
+        (row for number, row in fields.items() if number < first and len(row) >= width and row[-1]), []
+    )
     filled_width = width
     while filled_width > 1 and not any(row[filled_width - 1] for row in rows if len(row) == width):
         filled_width -= 1
-    return Rows(name, lines, delimiter, range(filled_width, width + 1))
+    return Rows(name, lines, delimiter, range(filled_width, width + 1), heading)
 
 
 def _holds_numbers(row: list[str]) -> bool:

@@ -18,6 +18,7 @@ from gftmocap.io.kinect.sensor import SDK_JOINTS, SENSOR_RATE, sensor_capture
 from gftmocap.io.kinect.states import BODY_WIDTH, parse_states
 from gftmocap.io.timing import implied_rate
 from gftmocap.motion import Array
+from gftmocap.wording import listed
 
 FRAME_NUMBERS_PER_SECOND = 60.0
 """UTKinect's frame numbers rise by 2 for each frame of its 30 Hz sensor."""
@@ -31,6 +32,12 @@ def parse_kinect_table(text: str, path: Path, options: ReadOptions) -> Capture:
     """Read a table of numbers in whichever layout has its width."""
     rows = find_rows(text, str(path))
     width = next((width for width in rows.widths if width in _LAYOUTS or width % BODY_WIDTH == 0), None)
+    if width is None and rows.heading:
+        cells = listed((cell[:30] for cell in rows.heading), 4)
+        raise MotionError(
+            f"{path}: its heading ({cells}) names no points' coordinates. "
+            "Rename the columns to left_knee_x, left_knee_y and so on, or name their order with --joints."
+        )
     if width is None:
         raise MotionError(
             f"{path}: no known layout has {rows.widths[0]} columns of numbers. Give the table a header with "

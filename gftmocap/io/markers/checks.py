@@ -44,6 +44,8 @@ def checked_joints(
     whole = [limb for limb in _LEGS + _ARMS if all(joint in joints for joint in limb)]
     partial = [leg for leg in _LEGS if leg not in whole]
     holed = [leg for leg in partial if any(joint in joints for joint in leg[1:])]
+    if capture.keypoints:  # a camera need not see the feet, and no other label could supply them
+        holed = []
     if holed or not whole:
         missing = _missing(capture, landmarks, joints, holed or partial)
         notes += [] if joints else ["If they are not a person's, read them with --own-points."]

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import product
+from string import digits
 
 from gftmocap.errors import MotionError
 from gftmocap.io.body.sizes import metres_per
@@ -50,9 +51,14 @@ def find_heading(lines: list[str], name: str) -> Heading:
         if "y" in (lower := lines[number].lower()) or "z" in lower:
             delimiter = find_delimiter([lines[number]])
             cells = split_fields(lines[number], delimiter)
-            if number and sum(cell.casefold() in ("x", "y", "z") for cell in cells) > 3:
+            axes = [
+                axis if (axis := cell.rstrip(digits)).casefold() in ("x", "y", "z") else cell
+                for cell in cells
+            ]
+            if number and sum(cell.casefold() in ("x", "y", "z") for cell in axes) > 3:
                 above = [split_fields(row, delimiter) for row in reversed(lines[max(number - 4, 0) : number])]
-                cells = _with_labels(cells, max(above, key=_landmark_count))  # IDs and types may lie between
+                labels = max(above, key=_landmark_count)  # IDs and types may lie between
+                cells = _with_labels(axes if _landmark_count(labels) else cells, labels)
             below = split_fields(lines[number + 1], delimiter) if number + 1 < len(lines) else []
             if heading := _heading(cells, below, n_axes, name):
                 return replace(heading, line=number + heading.line, delimiter=delimiter)
@@ -87,7 +93,7 @@ def _heading(cells: list[str], below: list[str], n_axes: int, name: str) -> Head
             label: others[key]
             for label, word in product(points, reversed(CONFIDENCE_WORDS))
             for key in (word + squeeze(label), squeeze(label) + word)
-            if key in others
+            if key in others and (word != "v" or label[-1].isdigit())  # knee_v is a speed, and v7 is not
         }
         width = 1 + max(i for i, cell in enumerate(cells) if cell)
         line = int(any(unit_row.get(column) for column in taken))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
@@ -15,6 +16,7 @@ from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.events import Mark
 from gftmocap.io.keypoints.detections import confident, in_three_axes, one_of_several
 from gftmocap.io.keypoints.orders import with_names
+from gftmocap.io.kinect.tables import parse_kinect_table
 from gftmocap.io.limits import check_size
 from gftmocap.io.markers.custom import EVENT_NAMES
 from gftmocap.io.markers.labels import squeeze
@@ -46,6 +48,9 @@ def parse_table(text: str, path: Path, options: ReadOptions) -> Capture:
     export = unwrap(text, name)
     lines = export.lines
     heading = find_heading(lines, name)
+    if options.joints is None and len(heading.points) in (20, 25) and all(map(str.isdigit, heading.points)):
+        with suppress(MotionError):  # x1, y1, z1 and so on may head a Kinect's table
+            return parse_kinect_table(text, path, options)
     rows, first_line = lines[heading.line + 1 :], export.numbers[heading.line] + 1
     points, columns = _values(rows, heading, first_line, name, ragged=export.ragged)
     remarks = stated_length(export.frames or 0, len(points), lines[-1], name)
