@@ -13,7 +13,7 @@ from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.ground import Ground, find_ground
 from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
 from gftmocap.motion import Array, Event, Motion, event_table
-from gftmocap.preprocess import Recipe, leg_length, lowpass_array, prepare, resample
+from gftmocap.preprocess import Recipe, leg_length, lowpass_array, pointing, prepare, resample
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS
 from gftmocap.vectors import dot, length, quantile, unit
 
@@ -98,23 +98,18 @@ def find_steps(motion: Motion) -> Steps:
     return Steps(sorted(events), in_seconds, span / rate)
 
 
-def _paths(motion: Motion, *parts: str) -> Array:
-    """(frames, parts, sides, 3), which is NaN for a joint that the motion does not have."""
-    names = [f"{side}_{part}" for part in parts for side in SIDES]
-    absent = np.full((motion.n_frames, 3), np.nan)
-    paths = np.stack([motion.joint(name) if name in motion.joints else absent for name in names], axis=1)
-    return paths.reshape(-1, len(parts), 2, 3)
-
-
 def _feet(motion: Motion) -> Array:
     """The paths of `FEET`. Heels and toes that do not keep their distance from the ankles are left out."""
-    feet = _paths(motion, "ankle", "heel", "toe")
+    feet = np.full((motion.n_frames, len(FEET), 3), np.nan)
+    for joint in set(FEET).intersection(motion.joints):
+        feet[:, FEET.index(joint)] = motion.joint(joint)
+    parts = feet.reshape(-1, 3, 2, 3)
     for part in (1, 2):
-        spans = length(feet[:, part] - feet[:, 0]).T
+        spans = length(parts[:, part] - parts[:, 0]).T
         strain = np.concatenate([np.abs(span / (quantile(span) or np.nan) - 1) for span in spans])
         if quantile(strain) > _MAX_FOOT_STRAIN:
-            feet[:, part] = np.nan
-    return np.asarray(feet.reshape(-1, len(FEET), 3))
+            parts[:, part] = np.nan
+    return feet
 
 
 def _leg(motion: Motion) -> float:
@@ -133,16 +128,14 @@ def _velocity(feet: Array, cycles_a_frame: float) -> Array:
 def _ankles(velocity: Array) -> Array:
     """The ankles' velocity; where one is hidden its heel's, or else its toe's."""
     ankle, heel, toe = velocity.swapaxes(0, 1)
-    return np.where(np.isnan(ankle), np.where(np.isnan(heel), toe, heel), ankle)
+    return np.asarray(np.where(np.isnan(ankle), np.where(np.isnan(heel), toe, heel), ankle))
 
 
 def _forwards(motion: Motion, body: Array, step: float, feet: list[Foot]) -> Array:
     """For each frame, a length that is negative if the walker goes backwards.
 
-    Knees and toes point ahead, whatever the sides are called. Without them, a heel rises before a swing.
+    Without knees or toes to tell by, a heel rises before a forward swing and after a backward one.
     """
-    hip, knee, ankle, toe = _paths(motion, "hip", "knee", "ankle", "toe").swapaxes(0, 1)
-    pointing = np.concatenate([2 * knee - hip - ankle, toe - ankle], axis=1) * [1, 0, 1]
-    if np.isnan(pointing).all():
+    if np.isnan(ahead := pointing(motion)).all():
         return np.full(motion.n_frames, np.nansum([foot.heel_rise() for foot in feet]))
-    return dot(around(np.nansum(pointing, axis=1), step), unit(body))
+    return dot(around(ahead, step), unit(body))
