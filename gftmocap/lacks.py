@@ -39,13 +39,13 @@ def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[
         "arms": both("elbow", "wrist"),
         "legs": both("hip") and both("knee") and both("ankle"),
         "trunk": "neck" in seen or both("shoulder"),
-        "depth": not _is_projected(positions, joints),
+        "depth": not is_projected(positions, joints),
         "travel": not any(origin.max() < _PINNED * widest for origin in origins),
     }
     return {name for name, is_shown in shown.items() if not is_shown}
 
 
-def _is_projected(positions: NDArray[np.float64], joints: Sequence[str]) -> bool:
+def is_projected(positions: NDArray[np.float64], joints: Sequence[str]) -> bool:
     """Whether one coordinate never changes, unless steady bones show that the movement is planar."""
     for points in positions[0], positions.reshape(-1, 3):  # the first frame nearly always settles it
         if (np.fmax.reduce(points) > np.fmin.reduce(points)).all():

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.errors import MotionError
-from gftmocap.lacks import LACKS, evident_lacks
+from gftmocap.lacks import LACKS, evident_lacks, is_projected
 from gftmocap.markers import Markers
 from gftmocap.repairs import RepairLog
 from gftmocap.signals import Signals
@@ -35,6 +35,10 @@ class Event(NamedTuple):
     time: float
     side: str
     kind: str
+
+
+class _Checked(tuple[Event, ...]):
+    """Events that a Motion has checked and sorted, and that its copies need not check again."""
 
 
 def event_table(events: Iterable[Event]) -> pd.DataFrame:
@@ -129,6 +133,11 @@ class Motion:
     def lacks(self) -> frozenset[str]:
         """What the recording cannot show, as words of `LACKS`. A measure that needs one of them is blank."""
         return self.stated_lacks | evident_lacks(self.positions, self.joints)
+
+    @property
+    def flat(self) -> bool:
+        """Whether it `lacks` depth, which is quicker to tell than the rest."""
+        return "depth" in self.stated_lacks or is_projected(self.positions, self.joints)
 
     @property
     def n_frames(self) -> int:
@@ -283,6 +292,8 @@ def _checked_positions(positions: ArrayLike, joints: tuple[str, ...], name: str)
 
 
 def _checked_events(events: pd.DataFrame | Iterable[tuple[float, str, str]], name: str) -> tuple[Event, ...]:
+    if isinstance(events, _Checked):
+        return events
     rows = events[list(Event._fields)].itertuples(index=False) if hasattr(events, "columns") else events  # type: ignore[index]
     checked = {Event(float(time), str(side), str(kind)) for time, side, kind in rows}
     for event in checked:
@@ -291,4 +302,4 @@ def _checked_events(events: pd.DataFrame | Iterable[tuple[float, str, str]], nam
                 f"{name}: an event needs a time, the side left or right and the kind strike or off, "
                 f"not {tuple(event)}."
             )
-    return tuple(sorted(checked))
+    return _Checked(sorted(checked))

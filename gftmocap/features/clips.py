@@ -55,7 +55,7 @@ def frames_of(body: Body) -> Array:
     motion = body.motion
     origin = pelvis_path(motion) if (hips := midpoint(motion, "hip")) is None else hips
     # A bone in a flat recording is as short as it looks, and nobody knows the build of a user's own skeleton.
-    plain = "depth" in motion.lacks or not is_standard(motion.joints)
+    plain = motion.flat or not is_standard(motion.joints)
     poses = motion.positions - origin[:, None] if plain else rescale_bones(motion).positions
     points = np.concatenate([poses, origin[:, None]], axis=1)
     if motion.n_frames == 1:

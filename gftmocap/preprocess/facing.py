@@ -35,7 +35,7 @@ def _leftwards(motion: Motion) -> Array:
     if not (pairs := pairs or list(mirror_pairs(motion.joints))):
         raise MotionError(f"{motion.name}: has no joint on both sides, so the way it faces is unknown.")
     left = _summed([motion.joint(left) - motion.joint(right) for left, right in pairs])
-    if "depth" not in motion.lacks or not _in_profile(motion):
+    if not (motion.flat and _in_profile(motion)):
         return left
     if np.isnan(ahead := pointing(motion)).all():  # without legs, the person faces the travel
         ahead[:] = np.diff(bridged(pelvis_path(motion))[[0, -1]], axis=0)

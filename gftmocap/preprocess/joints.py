@@ -57,7 +57,8 @@ def usable_joints(motion: Motion, recipe: Recipe = _ANY) -> tuple[str, ...]:
 
 
 def _well_seen(motion: Motion, recipe: Recipe) -> tuple[str, ...]:
-    if not math.isnan(np.vdot(motion.positions, motion.positions)):
+    sample = motion.positions[:: 1 + motion.n_frames // 256]  # no joint in all of these is rarely seen
+    if not math.isnan(np.vdot(sample, sample)):
         return motion.joints
     seen = ~np.isnan(motion.positions[..., 0])
     counts, whole = seen.sum(axis=0), np.ones(motion.n_frames, dtype=bool)
@@ -122,6 +123,8 @@ def shared_joints(motions: Iterable[Motion], recipe: Recipe = _ANY, *, quorum: f
         except MotionError:
             if quorum == 1:
                 raise
+    if len(holders) == 1:
+        return Shared(next(iter(holders)), "")
     counts = Counter(joint for own, names in holders.items() for joint in own * len(names))
     voters = sum(map(len, holders.values()))
     shared = standard_subset(joint for joint, count in counts.items() if count >= quorum * voters)

@@ -15,7 +15,7 @@ _WORDS = {"depth": ("3D", "flat"), "travel": ("free to travel", "hip-centred")}
 
 def _lacks(motion: Motion, aspect: str) -> bool:
     """A pelvis may really keep still, as in someone seated, so being hip-centred counts only if stated."""
-    return aspect in (motion.stated_lacks if aspect == "travel" else motion.lacks)
+    return motion.flat if aspect == "depth" else aspect in motion.stated_lacks
 
 
 def other_kinds(motions: Sequence[Motion], *aspects: str) -> dict[int, str]:
