@@ -113,7 +113,8 @@ def with_names(capture: Capture, options: ReadOptions) -> Capture:
         return in_order(capture, options.joints)
     if len(columns) != 33:
         raise MotionError(
-            f"{capture.name}: its {len(columns)} points are numbered, not named. {how_to_name(len(columns))}"
+            f"{capture.name}: its {len(columns)} points are numbered, not named. {how_to_name(len(columns))} "
+            "If they are not a person's, read them with --own-points."
         )
     note = "The 33 points are numbered, not named; MediaPipe's order was assumed."
     return replace(in_order(capture, "mediapipe"), assumptions=(*capture.assumptions, note))
