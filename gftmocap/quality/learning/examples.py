@@ -14,7 +14,7 @@ from gftmocap.features.stored import bodies_from_state, bodies_to_state
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, for_kind_of, shared_joints
+from gftmocap.preprocess import Body, Recipe, for_kind_of, seen_joints, shared_joints
 from gftmocap.quality.learning.summaries import Summary, summaries
 from gftmocap.vectors import Mask
 from gftmocap.wording import listed
@@ -52,8 +52,9 @@ class Examples(NamedTuple):
                 f"{len(motions)} recordings of one exercise are too many; the limit is {MOST_EXAMPLES}."
             )
         joints, note = shared_joints(motions, EXERCISE_RECIPE, quorum=_QUORUM)
+        shown = [motion for motion in motions if seen_joints(motion)] or motions
         recipe, paper_recipe = (
-            for_kind_of(motions, r, "depth", "travel") for r in (EXERCISE_RECIPE, PAPER_RECIPE)
+            for_kind_of(shown, r, "depth", "travel") for r in (EXERCISE_RECIPE, PAPER_RECIPE)
         )
         rows, found = usable(summaries(motions, joints, modes, recipe))
         if note:

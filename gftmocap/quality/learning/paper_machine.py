@@ -47,7 +47,7 @@ class PaperMachine:
         recipe, joints = bodies[0].recipe, bodies[0].rough.joints
         scenes = described(paper_chain, bodies, joints, recipe)[1]
         # The costs come from pairs of models. A single one matches itself for nothing, so dummies are free.
-        least = min(np.quantile(targets, 0.75), np.sort(targets)[-2])
+        least = min(np.median(targets), np.sort(targets)[-2])
         good = np.flatnonzero(targets > 0 if classify else targets >= least)
         good = np.sort(np.random.default_rng(random_state).permutation(good)[:_MOST_MODELS])
         alike = np.zeros(len(good), dtype=np.intp)

@@ -33,7 +33,7 @@ class Regression:
     def fit(cls, distances: Array, examples: Codes, labels: Codes, folds: Codes) -> tuple[Regression, Array]:
         """The regression, and each training clip's scores when its fold is left out.
 
-        A view's weight falls with the fourth power of its squared error on the folds left out.
+        A view's weight falls with its squared error on the folds left out, to the power of their number.
 
         Args:
             distances: (views, training clips, examples).
@@ -47,7 +47,7 @@ class Regression:
         errors = [
             np.nansum((_solve(kernel, examples, targets, folds)[1] - targets) ** 2) for kernel in kernels
         ]
-        weights = (np.array(errors) + _TINY) ** -4.0
+        weights = (np.array(errors) + _TINY) ** -float(len(np.unique(folds)))
         weights /= weights.sum()
         coefficients, held_out = _solve(np.tensordot(weights, kernels, 1), examples, targets, folds)
         return cls(remoteness, weights, coefficients), held_out
