@@ -16,8 +16,11 @@ LACKS = {
     "depth": "a third dimension",
     "scale": "a unit of length",
     "travel": "the body's path through the room",
+    "pelvis": "markers or poses that show the pelvis's tilt",
+    "feet": "heels and toes, or the feet's poses",
+    "kinetics": "a laboratory's joint moments and powers",
 }
-"""Each thing that a recording may lack, and what it stands for."""
+"""Each thing that a recording may lack, and what it stands for. A gait analysis finds the last three."""
 
 _PINNED = 0.01  # of the widest range of any joint; on a treadmill the pelvis has about 0.07
 

@@ -22,6 +22,7 @@ def command(
     output: options.OptionalOutput = None,
     graph: options.Graph = "natural",
     events: options.Events = "auto",
+    angles: options.Angles = "auto",
     cutoff_hz: options.CutoffHz = 6.0,
 ) -> None:
     """Measure one trial's gait: events, cycles, spectra and asymmetry.
@@ -35,13 +36,16 @@ def command(
     """
     if path.is_dir():
         raise gm.MotionError(f"{path}: is a folder. Name one recording, or use `gftmocap study`.")
-    analysis = gm.gait.analyse_gait(run.read(path), graph=graph, events=events, cutoff_hz=cutoff_hz)
+    analysis = gm.gait.analyse_gait(
+        run.read(path), graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz
+    )
     if analysis.reason:
         run.leave_out(f"{analysis.name}: {analysis.reason}.")
     if output is not None and len(analysis.events):
         _write(run, output, analysis)
     result = {"path": analysis.name, "treadmill": analysis.treadmill, "asymmetry_side": analysis.side}
     result["preparation"] = analysis.recipe.describe()
+    result["angles"] = analysis.angle_definition.describe() if analysis.n_cycles else ""
     for name in ("reason", "notes", "summary", "events", "cycles"):
         result[name] = getattr(analysis, name)
     result["kinetic"] = analysis.kinetic and analysis.kinetic.modes
@@ -61,6 +65,7 @@ def _text(analysis: gm.gait.GaitAnalysis) -> str:
                 )
         if analysis.summary["repaired_pct"]:
             lines.append(f"repaired: {analysis.summary['repaired_pct']:.2g}% of the positions")
+        lines.append(f"definition: {analysis.angle_definition.describe()}")
         if analysis.side:
             less = abs(analysis.summary["amplitude_si_pct"])
             lines.append(f"side that moves less: {analysis.side}, by {less:.1f}%")
@@ -78,6 +83,7 @@ def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
         tables |= {
             "summary": analysis.measures,
             "angles": analysis.angles,
+            "curves": analysis.curves,
             "waveforms": analysis.waveforms,
             "spectrum": analysis.spectrum,
             "asymmetry": analysis.asymmetry_split,
@@ -88,7 +94,9 @@ def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
                 f"kinetic_{name}": getattr(kinetic, name) for name in splits
             }
             figures["kinetic"] = lambda _: gm.plots.plot_kinetic_spectrum(kinetic.modes)
-        figures |= {"angles": gm.plots.plot_gait_angles, "spectrum": gm.plots.plot_gait_spectrum}
+        figures["spectrum"] = gm.plots.plot_gait_spectrum
+        if analysis.mean_curves:
+            figures["angles"] = gm.plots.plot_gait_angles
         if analysis.shows("coefficient_m"):
             figures["waveforms"] = gm.plots.plot_gait_modes
         if analysis.shows("asymmetry"):

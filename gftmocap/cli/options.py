@@ -27,6 +27,13 @@ Events = Annotated[
     str, typer.Option(metavar="auto|annotated|detected", help="Gait events; auto adds to a file's own.")
 ]
 
+Angles = Annotated[
+    str,
+    typer.Option(
+        metavar="auto|file|markers|skin|trunk|vertical", help="Joint angles; auto prefers a file's own."
+    ),
+]
+
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="Frames a second, in place of the file's.")]
 Static = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A standing trial that calibrates the markers.")

@@ -14,16 +14,18 @@ import pandas as pd
 from gftmocap.errors import MotionError
 from gftmocap.gait.annotations import EVENT_SOURCES, choose_events
 from gftmocap.gait.asymmetry import body_asymmetry, limb_asymmetry, weaker_side
+from gftmocap.gait.curves import Curves, curve_measures, gait_curves, no_curves
 from gftmocap.gait.cycles import LEG_JOINTS, Cycles, cut_cycles, no_cycles
 from gftmocap.gait.events import FEET, RECIPE, find_steps
-from gftmocap.gait.measures import shown
+from gftmocap.gait.measures import OF_CURVES, shown
 from gftmocap.gait.result import GaitAnalysis
-from gftmocap.gait.spatiotemporal import angle_measures, sagittal_angles, spatiotemporal
+from gftmocap.gait.spatiotemporal import spatiotemporal
 from gftmocap.gait.spectra import arm_leg_phase_deg
 from gftmocap.gait.summary import summarise
+from gftmocap.kinematics import check_source
 from gftmocap.lacks import LACKS
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, leg_length, prepare
+from gftmocap.preprocess import Body, Recipe, leg_length, prepare, repair
 from gftmocap.preprocess.joints import seen_joints, usable_joints, without_lone
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS, standard_subset
 from gftmocap.spectral import graph_name, resolve_basis
@@ -36,7 +38,12 @@ _logger = logging.getLogger(__name__)
 
 
 def analyse_gait(
-    motion: Motion, *, graph: GraphLike = "natural", events: str = "auto", cutoff_hz: float | None = 6.0
+    motion: Motion,
+    *,
+    graph: GraphLike = "natural",
+    events: str = "auto",
+    angles: str = "auto",
+    cutoff_hz: float | None = 6.0,
 ) -> GaitAnalysis:
     """Events, cycles, spatiotemporal measures, gait spectra and asymmetry of one walk or run.
 
@@ -50,9 +57,12 @@ def analyse_gait(
             the same joints, give a graph or a Basis.
         events: "auto" takes the recording's annotated events if they fit the movement, and detects those
             that it lacks; "annotated" and "detected" take only the one kind.
+        angles: The `source` of `joint_angles`. The result's `angle_definition` is the one used.
         cutoff_hz: The low-pass for lengths, angles and spectra, or None. Event detection has its own.
     """
-    analysis = measure_gait(motion, graph=graph, events=events, cutoff_hz=cutoff_hz, alone=True)
+    analysis = measure_gait(
+        motion, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz, alone=True
+    )
     for note in analysis.notes:
         if not analysis.basis or note not in analysis.basis.notes:  # the graph has logged its own
             _logger.warning(note)
@@ -60,7 +70,13 @@ def analyse_gait(
 
 
 def measure_gait(
-    motion: Motion, *, graph: GraphLike, events: str, cutoff_hz: float | None, alone: bool = False
+    motion: Motion,
+    *,
+    graph: GraphLike,
+    events: str,
+    cutoff_hz: float | None,
+    angles: str = "auto",
+    alone: bool = False,
 ) -> GaitAnalysis:
     """`analyse_gait` for one trial of many: it leaves its notes on the result, and out of the log.
 
@@ -69,6 +85,7 @@ def measure_gait(
     """
     if events not in EVENT_SOURCES:
         raise MotionError(f"events must be {', '.join(EVENT_SOURCES)}, not {events!r}.")
+    check_source(angles)
     recipe, seen = replace(RECIPE, cutoff_hz=cutoff_hz or None), seen_joints(motion)
     if absent := [joint for joint in LEG_JOINTS if joint not in seen]:
         return _without_legs(motion, recipe, f"gait needs both legs, but there is no {', '.join(absent)}")
@@ -80,7 +97,8 @@ def measure_gait(
 
     given = None if graph_name(graph) else _own_basis(graph, motion)
     needed = {*STANDARD_JOINTS, *FEET, *(given.joints if given else ())}
-    body = prepare(motion, recipe, [joint for joint in seen if joint in needed])
+    mended = repair(motion)
+    body = prepare(motion, recipe, [joint for joint in seen if joint in needed], mended=mended)
     leg, steps = leg_length(body.rough), find_steps(body.rough)
     chosen, notes = choose_events(body.rough.annotations, steps.events, events, steps.swing_s)
     ground = steps.ground.velocity.mean(axis=1)
@@ -95,8 +113,12 @@ def measure_gait(
         lacks |= {"travel"}
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
     notes += _notes(body, valid, motion.lacks)
-    angles, on_graph = sagittal_angles(valid), valid.of(basis.joints)
-    measures = _measures(valid.of(own), on_graph, angles, leg)
+    curves, on_graph = (
+        gait_curves(mended, valid, body.start_s, angles, recipe.cutoff_hz),
+        valid.of(basis.joints),
+    )
+    lacks |= curves.lacks
+    measures = _measures(valid.of(own), on_graph, curves, leg)
     whole = on_graph.flag_unseen(basis.joints).valid()
     summary = summarise(valid.side, measures, whole)
     summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
@@ -106,11 +128,12 @@ def measure_gait(
         basis=basis,
         recipe=recipe,
         lacks=lacks,
-        angle_waveforms=angles,
+        cycle_curves=shown(curves.values, lacks),
+        angle_definition=curves.definition,
         rate=motion.rate,
         treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
         reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
-        notes=(*notes, *basis.notes),
+        notes=(*notes, *curves.notes, *basis.notes),
         _events={event._replace(time=event.time + body.start_s): source for event, source in chosen.items()},
         _columns=_columns(cycles, measures, body.start_s, lacks),
         _speeds=_ankle_speeds(body, ground, motion.n_frames),
@@ -186,10 +209,11 @@ def _ankle_speeds(body: Body, ground: Array, n_frames: int) -> Array:
     return speeds
 
 
-def _measures(own: Cycles, on_graph: Cycles, angles: Array, leg: float) -> dict[str, Array]:
+def _measures(own: Cycles, on_graph: Cycles, curves: Curves, leg: float) -> dict[str, Array]:
+    of_curves = curve_measures(curves.values, own)
     return {
         **spatiotemporal(own, leg),
-        **angle_measures(angles),
+        **{key: of_curves[key] for key in OF_CURVES},
         **body_asymmetry(on_graph, leg),
         **limb_asymmetry(own),
         "arm_leg_phase_deg": arm_leg_phase_deg(own, leg),
@@ -231,15 +255,16 @@ def _why_none(cycles: Cycles, n_events: int, source: str) -> str:
 
 def _without_legs(motion: Motion, recipe: Recipe, reason: str) -> GaitAnalysis:
     cycles = no_cycles(LEG_JOINTS)
-    angles = sagittal_angles(cycles)
-    measures = _measures(cycles, cycles, angles, np.nan)
+    curves = no_curves()
+    measures = _measures(cycles, cycles, curves, np.nan)
     return GaitAnalysis(
         name=motion.name,
         summary=pd.Series(summarise(cycles.side, measures, cycles), dtype=float, name=motion.name),
         basis=None,
         recipe=recipe,
         lacks=motion.lacks,
-        angle_waveforms=angles,
+        cycle_curves=curves.values,
+        angle_definition=curves.definition,
         rate=motion.rate,
         treadmill=False,
         reason=reason,

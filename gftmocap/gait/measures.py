@@ -23,6 +23,39 @@ class Measure(NamedTuple):
     family: str = ""
 
 
+def _of_body(part: str, needs: str) -> dict[str, Measure]:
+    name = part.replace("pelvis", "pelvic")
+    return {
+        f"{part}_tilt_deg": Measure(f"{name} tilt", "°", needs or "pelvis"),
+        f"{part}_obliquity_deg": Measure(f"{name} obliquity", "°", f"{needs} depth"),
+        f"{part}_rotation_deg": Measure(f"{name} rotation", "°", f"{needs} depth"),
+    }
+
+
+_BODY = _of_body("pelvis", "") | _of_body("trunk", "trunk")
+_KINETICS = {
+    f"{joint}_moment_nm_kg": Measure(f"{joint} {way} moment", "N·m/kg", "kinetics")
+    for joint, way in (("hip", "extensor"), ("knee", "extensor"), ("ankle", "plantarflexor"))
+} | {
+    f"{joint}_power_w_kg": Measure(f"{joint} power", "W/kg", "kinetics") for joint in ("hip", "knee", "ankle")
+}
+CURVES = {
+    "hip_flexion_deg": Measure("hip flexion", "°"),
+    "knee_flexion_deg": Measure("knee flexion", "°"),
+    "ankle_dorsiflexion_deg": Measure("ankle dorsiflexion", "°", "feet"),
+    "hip_adduction_deg": Measure("hip adduction", "°", "depth"),
+    "hip_rotation_deg": Measure("hip rotation", "°", "depth pelvis"),
+    "foot_progression_deg": Measure("foot progression", "°", "depth feet"),
+    **_BODY,
+    **_KINETICS,
+}
+"""Each curve of a side over its own cycle. The measure of the same name is its peak or its mean."""
+
+
+def _named(form: str, curves: Mapping[str, Measure], *keys: str) -> dict[str, Measure]:
+    return {key: curves[key]._replace(name=form.format(curves[key].name)) for key in keys or curves}
+
+
 # Each measure of a cycle, by family.
 _OF_CYCLES = {
     "spatiotemporal": {
@@ -55,6 +88,17 @@ _OF_CYCLES = {
         "knee_flexion_deg": Measure("peak knee flexion", "°"),
         "knee_range_deg": Measure("knee range", "°"),
     },
+    "kinematics": {
+        "knee_strike_deg": Measure("knee flexion at strike", "°"),
+        "knee_extension_deg": Measure("peak knee extension", "°"),
+        **_named("peak {}", CURVES, "ankle_dorsiflexion_deg", "hip_adduction_deg"),
+        "ankle_plantarflexion_deg": Measure("peak ankle plantarflexion", "°", "feet"),
+        "ankle_range_deg": Measure("ankle range", "°", "feet"),
+        **_named("{} in stance", CURVES, "foot_progression_deg"),
+        **_named("mean {}", CURVES, "hip_rotation_deg", *_BODY),
+        **{key.replace("_deg", "_range_deg"): m for key, m in _named("range of {}", _BODY).items()},
+    },
+    "joint kinetics": _named("peak {}", _KINETICS),
     "asymmetry": {
         "asymmetry": Measure("asymmetry", "", "depth"),
         "asymmetry_root": Measure("root of asymmetry", "", "depth"),
@@ -72,6 +116,13 @@ _OF_CYCLES = {
     "circular": {"arm_leg_phase_deg": Measure("phase of arms against legs", "°", "arms")},
 }
 SIDED = ("step_time_s", "step_length_m", "stance_time_s", "swing_time_s", "hip_range_deg", "knee_range_deg")
+OF_CURVES = tuple(key for family in ("angles", "kinematics", "joint kinetics") for key in _OF_CYCLES[family])
+# Pelvis and trunk are the same for both sides, but for the sign of a lean or a turn.
+PER_SIDE = (
+    *SIDED,
+    *(key for key in OF_CURVES if key not in SIDED and not key.startswith(("pelvis", "trunk"))),
+    *(key for key in _BODY if "tilt" not in key),
+)
 VARYING = ("stride_time_s", "step_time_s", "swing_time_s", "stride_length_m", "step_length_m")
 
 # What the columns of the other tables need.
@@ -95,15 +146,17 @@ def _percent(key: str, name: str, family: str) -> Measure:
 
 
 _BASIC = {key: m._replace(family=family) for family, group in _OF_CYCLES.items() for key, m in group.items()}
+# The two sides' means of these cancel, so only each side's is a trial's measure.
+_CANCELLING = [key for key in _BODY if "tilt" not in key]
 MEASURES = {
     "n_cycles": Measure("valid cycles", "", "", "trial"),
     "leg_length_m": Measure("leg length", "m", "scale", "trial"),
-    **_BASIC,
+    **{key: measure for key, measure in _BASIC.items() if key not in _CANCELLING},
     "arm_leg_phase_cos": Measure("cosine of the phase of arms against legs", "", "arms", "phase"),
     "arm_leg_phase_sin": Measure("sine of the phase of arms against legs", "", "arms", "phase"),
     **{
         f"{side}_{key}": _BASIC[key]._replace(name=f"{side} {_BASIC[key].name}", family="side")
-        for key in SIDED
+        for key in PER_SIDE
         for side in SIDES
     },
     **{f"{stem(key)}_si_pct": _percent(key, "symmetry index", "symmetry index") for key in SIDED},
@@ -112,7 +165,7 @@ MEASURES = {
     "waveform_variability_pct": Measure("variability of joint paths", "%", "depth", "variability"),
     "repaired_pct": Measure("repaired positions", "%", "", "trial"),
 }
-_NEEDS = {key: measure.needs for key, measure in MEASURES.items()} | _OF_TABLES
+_NEEDS = {key: measure.needs for key, measure in (_BASIC | MEASURES).items()} | _OF_TABLES
 
 
 def is_shown(key: str, lacks: Set[str]) -> bool:

@@ -19,14 +19,16 @@ from gftmocap.gait import spectra
 from gftmocap.gait.asymmetry import asymmetric_part, posture_and_movement, weaker_side
 from gftmocap.gait.cycles import N_POINTS, Cycles
 from gftmocap.gait.kinetic import CycleKinetics
-from gftmocap.gait.measures import is_shown, measure_table, shown
+from gftmocap.gait.measures import CURVES, is_shown, measure_table, shown
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import FEATURE_PARTS, N_HARMONICS
+from gftmocap.gait.summary import side_means
 from gftmocap.motion import Array, Event, event_table
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
 
 if TYPE_CHECKING:
+    from gftmocap.kinematics import Definition
     from gftmocap.preprocess import Recipe
     from gftmocap.spectral import Basis
 
@@ -45,7 +47,8 @@ class GaitAnalysis:
         basis: The graph's Fourier basis, or None without legs.
         recipe: How the recording was prepared.
         lacks: What it does not show, in the words of `Motion.lacks`. All that needs one of them is NaN.
-        angle_waveforms: (valid cycles, 101, 2): hip and knee flexion of each cycle's own leg, in degrees.
+        cycle_curves: Each angle, moment and power of each cycle's own side, as (valid cycles, 101).
+        angle_definition: How the angles were made; its `describe()` gives words.
         rate: The recording's, in Hz.
         treadmill: Whether the ground moved.
         reason: Why there is no valid cycle, or "".
@@ -57,7 +60,8 @@ class GaitAnalysis:
     basis: Basis | None
     recipe: Recipe
     lacks: frozenset[str]
-    angle_waveforms: Array
+    cycle_curves: Mapping[str, Array]
+    angle_definition: Definition
     rate: float
     treadmill: bool
     reason: str
@@ -77,14 +81,14 @@ class GaitAnalysis:
     @cached_property
     def cycles(self) -> pd.DataFrame:
         """A row per cycle of either foot. A flagged one has `valid` False, a `reason`, and no measures."""
-        return pd.DataFrame(self._columns)
+        return pd.DataFrame({**self._columns, "angle_definition": self.angle_definition.name})
 
     @property
     def measures(self) -> pd.DataFrame:
-        """`summary` as a DataFrame(measure, name, value, unit, family)."""
+        """`summary` as a DataFrame(measure, name, value, unit, family, needs, angle_definition)."""
         table = measure_table()
         table.insert(2, "value", self.summary.to_numpy())
-        return table
+        return table.assign(angle_definition=self.angle_definition.name)
 
     def shows(self, column: str) -> bool:
         """Whether the recording has all that a measure, or a column of these tables, needs."""
@@ -122,10 +126,20 @@ class GaitAnalysis:
         return self._on_axes(coefficient_m=spectra.waveform(self._mean_harmonics))["coefficient_m"]
 
     @property
+    def angle_waveforms(self) -> Array:
+        """(valid cycles, 101, 2): hip and knee flexion of each cycle's own leg, in degrees."""
+        return np.stack([self.cycle_curves[f"{joint}_flexion_deg"] for joint in ANGLES], axis=-1)
+
+    @cached_property
+    def mean_curves(self) -> dict[str, Array]:
+        """Those of `cycle_curves` that are shown, as (2 sides, 101): each side's mean from its own strike."""
+        means = {key: side_means(self._sides, values) for key, values in self.cycle_curves.items()}
+        return {key: mean for key, mean in means.items() if not np.isnan(mean).all()}
+
+    @property
     def mean_angle_waveforms(self) -> Array:
         """(2 sides, 101, 2): each leg's mean hip and knee flexion from its own strike, or NaN."""
-        legs = [self.angle_waveforms[self._sides == side] for side in range(2)]
-        return np.array([leg.mean(axis=0) if len(leg) else np.full((N_POINTS, 2), np.nan) for leg in legs])
+        return np.stack([side_means(self._sides, self.angle_waveforms[..., i]) for i in range(2)], axis=-1)
 
     @cached_property
     def waveforms(self) -> pd.DataFrame:
@@ -135,9 +149,20 @@ class GaitAnalysis:
 
     @cached_property
     def angles(self) -> pd.DataFrame:
-        """`mean_angle_waveforms` as a DataFrame(side, cycle_pct, joint, flexion_deg)."""
+        """`mean_angle_waveforms` as a DataFrame(side, cycle_pct, joint, flexion_deg, angle_definition)."""
         grid = {"side": SIDES, "cycle_pct": np.arange(N_POINTS), "joint": ANGLES}
-        return _tidy(grid, flexion_deg=self.mean_angle_waveforms).dropna(ignore_index=True)
+        table = _tidy(grid, flexion_deg=self.mean_angle_waveforms).dropna(ignore_index=True)
+        return table.assign(angle_definition=self.angle_definition.name)
+
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """`mean_curves` as a DataFrame(side, cycle_pct, hip_flexion_deg, …, angle_definition)."""
+        blank = np.full((2, N_POINTS), np.nan)
+        columns = {key: self.mean_curves.get(key, blank) for key in CURVES}
+        table = _tidy({"side": SIDES, "cycle_pct": np.arange(N_POINTS)}, **columns)
+        return table.dropna(how="all", subset=list(CURVES), ignore_index=True).assign(
+            angle_definition=self.angle_definition.name
+        )
 
     @cached_property
     def spectrum(self) -> pd.DataFrame:
@@ -254,7 +279,8 @@ class GaitAnalysis:
     def _repr_html_(self) -> str:
         known = self.measures[["name", "value", "unit"]].dropna()
         table = known.to_html(index=False, float_format="{:.4g}".format)
-        return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
+        angles = f"; {self.angle_definition.describe()}" * bool(self.n_cycles)
+        return f"<p>{html.escape(repr(self)[1:-1] + angles)}</p>{table}"
 
 
 def _tidy(grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:

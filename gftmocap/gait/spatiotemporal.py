@@ -1,4 +1,4 @@
-"""Each cycle's times, lengths and sagittal angles."""
+"""Each cycle's times and lengths."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from gftmocap.gait.cycles import Cycles
 from gftmocap.motion import Array
-from gftmocap.skeleton import SIDES
 from gftmocap.vectors import UP, cross, dot, length, unit
 
 GRAVITY = 9.80665
@@ -51,30 +50,4 @@ def spatiotemporal(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
         "stride_length_scaled": stride_length / leg_length_m,
         "step_length_scaled": step_length / leg_length_m,
         "step_width_scaled": step_width / leg_length_m,
-    }
-
-
-def sagittal_angles(cycles: Cycles) -> Array:
-    """Hip and knee flexion of each cycle's own leg in degrees, (cycles, 101, 2).
-
-    Joint centres do not give the pelvis's tilt, so the hip's angle is the thigh's, from the vertical.
-    """
-    legs = np.array(
-        [[cycles.joints.index(f"{side}_{part}") for part in ("hip", "knee", "ankle")] for side in SIDES]
-    )
-    leg = np.take_along_axis(cycles.pose, legs[cycles.side][:, None, :, None], axis=2)
-    segments = np.diff(leg, axis=2)
-    thigh, shank = np.moveaxis(np.degrees(np.arctan2(segments[..., 2], -segments[..., 1])), -1, 0)
-    return np.stack([thigh, (thigh - shank + 180) % 360 - 180], axis=-1)
-
-
-def angle_measures(angles: Array) -> dict[str, Array]:
-    """The peaks and ranges of `sagittal_angles`."""
-    most, least = angles.max(axis=1), angles.min(axis=1)
-    return {
-        "hip_flexion_deg": most[:, 0],
-        "hip_extension_deg": -least[:, 0],
-        "hip_range_deg": most[:, 0] - least[:, 0],
-        "knee_flexion_deg": most[:, 1],
-        "knee_range_deg": most[:, 1] - least[:, 1],
     }

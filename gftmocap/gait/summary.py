@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.cycles import Cycles
-from gftmocap.gait.measures import MEASURES, SIDED, VARYING, stem
+from gftmocap.gait.measures import MEASURES, PER_SIDE, SIDED, VARYING, stem
 from gftmocap.gait.spectra import side_weights, waveform_variability_pct
 from gftmocap.motion import Array
 
@@ -28,7 +28,7 @@ def summarise(side: NDArray[np.int64], measures: Mapping[str, Array], whole: Cyc
             return float(weights @ values)
         return float(side_weights(side[known]) @ values[known]) if known.any() else np.nan
 
-    summary |= {key: mean(values) for key, values in measures.items()}
+    summary |= {key: mean(values) for key, values in measures.items() if key in MEASURES}
     summary |= {key: np.sqrt(summary[stem(key)]) for key in measures if key.endswith("_root")}
     phases = np.radians(measures["arm_leg_phase_deg"])
     phase = complex(mean(np.cos(phases)), mean(np.sin(phases)))
@@ -39,21 +39,32 @@ def summarise(side: NDArray[np.int64], measures: Mapping[str, Array], whole: Cyc
     }
 
     counts = np.bincount(side, minlength=2)
-    by_side = {
-        key: np.bincount(side, measures[key], minlength=2) / np.where(counts, counts, np.nan)
-        for key in {*SIDED, *VARYING, "step_width_m"}
-    }
+    keys = [*PER_SIDE, *VARYING, "step_width_m"]
+    by_side = dict(
+        zip(keys, side_means(side, np.column_stack([measures[key] for key in keys])).T, strict=True)
+    )
+    for key in PER_SIDE:
+        summary[f"left_{key}"], summary[f"right_{key}"] = by_side[key]
     for key in SIDED:
         left, right = by_side[key]
-        summary |= {f"left_{key}": left, f"right_{key}": right}
         summary[f"{stem(key)}_si_pct"] = _percent(left - right, (abs(left) + abs(right)) / 2)
 
     # Spread is taken about each side's own mean, or a limp would pass for variability.
     if (freedom := counts.sum() - np.count_nonzero(counts)) >= 2:
-        spread = {k: np.sqrt(np.sum((measures[k] - m[side]) ** 2) / freedom) for k, m in by_side.items()}
+        spread = {
+            key: np.sqrt(np.sum((measures[key] - by_side[key][side]) ** 2) / freedom)
+            for key in (*VARYING, "step_width_m")
+        }
         summary |= {f"{stem(key)}_cv_pct": _percent(spread[key], summary[key]) for key in VARYING}
         summary["step_width_sd_m"] = spread["step_width_m"]
     return summary | {"waveform_variability_pct": waveform_variability_pct(whole)}
+
+
+def side_means(side: NDArray[np.int64], values: Array) -> Array:
+    """(2 sides, n): the mean of each side's cycles (cycles, n), without those that are NaN."""
+    own = (side == np.arange(2)[:, None]).astype(float)
+    counts = own @ ~np.isnan(values)
+    return np.asarray(own @ np.nan_to_num(values) / np.where(counts, counts, np.nan))
 
 
 def _percent(part: float, whole: float) -> float:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gftmocap.errors import MotionError
+
 # Each part's angles in the sagittal, frontal and transverse plane.
 PLANES = {
     "pelvis": ("pelvis_tilt", "pelvis_obliquity", "pelvis_rotation"),
@@ -38,7 +40,7 @@ class Definition(NamedTuple):
     Attributes:
         name: One of `DEFINITIONS`.
         details: What else moves their zeros, such as a static trial.
-        possible: The definitions that the recording supports.
+        possible: The definitions that the recording supports; none if it has no angles.
     """
 
     name: str
@@ -48,6 +50,12 @@ class Definition(NamedTuple):
     def describe(self) -> str:
         """A phrase for a caption or a paper's methods."""
         return DEFINITIONS[self.name] + f" ({'; '.join(self.details)})" * bool(self.details)
+
+
+def check_source(source: str) -> None:
+    """Refuse one that is not among `SOURCES`."""
+    if source not in SOURCES:
+        raise MotionError(f"The angles' source must be one of {', '.join(SOURCES)}, not {source!r}.")
 
 
 def shared_source(definitions: Iterable[Definition]) -> str:

@@ -16,7 +16,7 @@ _MOST_NM_KG = 10.0
 
 
 def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[str, Array], list[str]]:
-    """Series such as "left_hip_moment" and "left_hip_power" in each frame, and notes.
+    """Series such as "left_hip_moment_nm_kg" and "left_hip_power_w_kg" in each frame, and notes.
 
     A moment is the sagittal one in N·m/kg, positive where it extends the joint or plantarflexes the ankle.
     A power is in W/kg, positive where it is generated. The moment's component, sign and unit are those that
@@ -35,7 +35,7 @@ def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[s
         if (moment := _sagittal(moments.at(motion.times), extending, power)) is None:
             unfit.append(f"{side} {joint}")
         else:
-            series |= {f"{name}_moment": moment, f"{name}_power": power}
+            series |= {f"{name}_moment_nm_kg": moment, f"{name}_power_w_kg": power}
     note = (
         f"The file's moments and powers of the {', '.join(unfit)} were not used: they do not fit each "
         "other and the movement, or are not per kilogram."

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gftmocap.errors import MotionError
 from gftmocap.kinematics.cardan import against_room, between_segments
-from gftmocap.kinematics.definitions import ANGLES, DEFINITIONS, JOINTS, PLANES, SOURCES, Definition
+from gftmocap.kinematics.definitions import ANGLES, DEFINITIONS, JOINTS, PLANES, Definition, check_source
 from gftmocap.kinematics.room import STRAIGHT_DEG, facing, room_axes
 from gftmocap.kinematics.segments import (
     Segments,
@@ -75,8 +74,7 @@ def joint_angles(motion: Motion, source: str = "auto", *, cutoff_hz: float | Non
 
 def find_angles(motion: Motion, source: str, cutoff_hz: float | None) -> Angles:
     """`joint_angles` of a motion that is repaired already, as arrays."""
-    if source not in SOURCES:
-        raise MotionError(f"The angles' source must be one of {', '.join(SOURCES)}, not {source!r}.")
+    check_source(source)
     pelvis = has_pelvis(motion)
     supports = {
         "modelled": pelvis and has_centres(motion),

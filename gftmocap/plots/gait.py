@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from gftmocap.errors import MotionError
-from gftmocap.gait.spatiotemporal import ANGLES
+from gftmocap.gait.measures import CURVES
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.plots.style import COLOURS, SIDE_COLOURS, new_figure, plain, styled
 from gftmocap.skeleton import SIDES
@@ -62,20 +63,27 @@ def plot_gait_events(analysis: GaitAnalysis) -> Figure:
 
 @styled
 def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
-    """Hip and knee flexion over the cycle: every valid cycle, and each side's mean."""
+    """Each angle, moment and power that the recording shows: every valid cycle, and each side's mean."""
     _basis(analysis)
-    figure = new_figure((6.4, 2.8))
+    if not (means := analysis.mean_curves):
+        raise MotionError(f"{analysis.name}: nothing to draw: it shows no angle.")
+    rows = -(-len(means) // 3)
+    figure = new_figure((7.5, 1 + 1.5 * rows))
+    panels = figure.subplots(rows, min(3, len(means)), squeeze=False).ravel()
     sides = analysis.cycles["side"][analysis.cycles["valid"]].to_numpy()
-    for joint, ax in enumerate(figure.subplots(1, 2)):
-        for side, mean in zip(SIDES, analysis.mean_angle_waveforms, strict=True):
-            cycles, colour = analysis.angle_waveforms[sides == side, :, joint], SIDE_COLOURS[side]
+    for ax, (key, both) in zip(panels, means.items(), strict=False):
+        for side, mean in zip(SIDES, both, strict=True):
+            cycles, colour = analysis.cycle_curves[key][sides == side], SIDE_COLOURS[side]
             if len(cycles):
                 ax.plot(cycles.T, color=colour, lw=0.5, alpha=0.3)
-                ax.plot(mean[:, joint], _LINES[side], color=colour, lw=2, label=f"{side} (n = {len(cycles)})")
-        ax.set(
-            xlabel="cycle from that foot's strike (%)", ylabel=f"{ANGLES[joint]} flexion (°)", xlim=(0, 100)
-        )
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+                ax.plot(mean, _LINES[side], color=colour, lw=2, label=f"{side} (n = {len(cycles)})")
+        ax.set_title(f"{CURVES[key].name} ({CURVES[key].unit})", size=9)
+        ax.set_xlim(0, 100)
+    for ax in panels[len(means) :]:
+        ax.remove()
+    about = textwrap.fill(analysis.angle_definition.describe(), 120)
+    figure.supxlabel(f"cycle from that foot's strike (%)\n{about}", size=8)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure
 
 

@@ -61,15 +61,24 @@ class Body:
         return lowpass(body, cutoff_hz=recipe.cutoff_hz) if recipe.cutoff_hz else body
 
 
-def prepare(motion: Motion | Body, recipe: Recipe, joints: Sequence[str] | None = None) -> Body:
-    """Make `joints`, by default the `usable_joints`, ready by a recipe. A `Body` is ready, and comes back."""
+def prepare(
+    motion: Motion | Body,
+    recipe: Recipe,
+    joints: Sequence[str] | None = None,
+    *,
+    mended: Motion | None = None,
+) -> Body:
+    """Make `joints`, by default the `usable_joints`, ready by a recipe. A `Body` is ready, and comes back.
+
+    `mended` is `repair(motion)`, if the caller has it already.
+    """
     if isinstance(motion, Body):
         return motion
     check_kind(as_motion(motion), recipe)
     joints = usable_joints(motion, recipe) if joints is None else joints
 
     # 1. Repair sees the whole recording, since every point helps to place its neighbours.
-    whole = (repair(motion) if recipe.repair else motion).select(joints)
+    whole = ((mended or repair(motion)) if recipe.repair else motion).select(joints)
 
     # 2. The frames that count.
     trims = {"empty": in_view, "idle": active, "settled": settled}

@@ -23,7 +23,9 @@ def test_the_command_prints_and_writes_the_librarys_results(cli, tmp_path, monke
     monkeypatch.setattr(gm.plots, "save_figure", lambda figure, *paths: [path.touch() for path in paths])
     motion = walk(left_arm_scale=0.5, treadmill=True)
     result = cli("gait", saved(motion, tmp_path), "--json", "-o", "out").json
-    assert result["summary"] == pytest.approx(gm.gait.analyse_gait(motion).summary.to_dict())
+    assert result["summary"] == pytest.approx(
+        gm.gait.analyse_gait(motion).summary.replace(np.nan, None).to_dict()
+    )
     assert (result["treadmill"], result["asymmetry_side"], len(result["cycles"])) == (True, "left", 9)
     summary = pd.read_csv("out/summary.csv", index_col="measure")
     assert summary.loc["asymmetry_arms", "value"] == pytest.approx(0.1, abs=1e-3)

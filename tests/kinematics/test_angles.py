@@ -165,9 +165,9 @@ def test_moments_are_checked_against_powers(tmp_path, factor, mass, used):
     outputs["LAnklePower"] *= mass
     walk = read(tmp_path, MARKERS, outputs)
     series, notes = stored_kinetics(walk, find_angles(walk, "auto", None).values)
-    assert ("left_ankle_moment" in series, not notes) == (used, used)
+    assert ("left_ankle_moment_nm_kg" in series, not notes) == (used, used)
     if used:
-        np.testing.assert_allclose(series["left_ankle_moment"], right, atol=1e-5)
+        np.testing.assert_allclose(series["left_ankle_moment_nm_kg"], right, atol=1e-5)
 
 
 def test_poses_of_an_animation(tmp_path):
@@ -206,9 +206,7 @@ def test_against_plug_in_gait(corpus):
     assert rms.drop(list(both("hip_rotation_deg"))).max() < 4
 
 
-@pytest.mark.parametrize(
-    "path", ["c3d/ezc3d/theia_rotations.c3d", "cmu/crossformat/02_01/02_01.amc"]
-)
+@pytest.mark.parametrize("path", ["c3d/ezc3d/theia_rotations.c3d", "cmu/crossformat/02_01/02_01.amc"])
 def test_poses_agree_with_their_own_joints(corpus, path):
     motion = gm.read(corpus / path)
     poses, centres = gm.joint_angles(motion), gm.joint_angles(motion, "vertical")

@@ -1,0 +1,100 @@
+"""Angles, moments, powers and forces over each cycle, and their peaks, means and ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from gftmocap.gait.cycles import N_POINTS, PHASE, Cycles
+from gftmocap.gait.measures import CURVES
+from gftmocap.kinematics import Definition, find_angles, stored_kinetics
+from gftmocap.motion import Array, Motion
+from gftmocap.preprocess import sample_at
+from gftmocap.skeleton import SIDES
+
+_LOADED_NM_KG = 0.3  # at the ankle; the foot's own weight gives a tenth of it, and walking five times as much
+
+
+class Curves(NamedTuple):
+    """For each of `CURVES`, (cycles, 101) of the cycle's own side; NaN for a cycle with a gap in it."""
+
+    values: dict[str, Array]
+    definition: Definition
+    notes: tuple[str, ...] = ()
+
+    @property
+    def lacks(self) -> set[str]:
+        """The words of `LACKS` that only the curves can tell."""
+        witnesses = {
+            "pelvis": "pelvis_tilt_deg",
+            "feet": "ankle_dorsiflexion_deg",
+            "kinetics": "ankle_moment_nm_kg",
+        }
+        return {word for word, key in witnesses.items() if np.isnan(self.values[key]).all()}
+
+
+def no_curves() -> Curves:
+    """Those of no cycles."""
+    return Curves(dict.fromkeys(CURVES, np.empty((0, N_POINTS))), Definition("vertical"))
+
+
+def gait_curves(
+    motion: Motion, cycles: Cycles, start_s: float, source: str, cutoff_hz: float | None
+) -> Curves:
+    """The curves of a repaired recording, on whose clock that of the cycles starts at `start_s`."""
+    if not len(cycles.side):
+        return no_curves()
+    frames = (start_s + cycles.start[:, None] + np.outer(cycles.end - cycles.start, PHASE)) * motion.rate
+    angles, definition, notes = find_angles(motion, source, cutoff_hz)
+    kinetics, unfit = stored_kinetics(motion, angles)
+    series = {f"{name}_deg": values for name, values in angles.items()} | kinetics
+    curves = _cut(series, cycles, frames)
+    if source == "auto" and definition.name == "file" and np.isnan(curves["knee_flexion_deg"]).all():
+        ours = gait_curves(motion, cycles, start_s, "markers", cutoff_hz)
+        return ours._replace(notes=("The file's own angles cover no whole cycle, and were not used.",))
+
+    # A model goes on giving moments where no plate is under the foot, as if the foot were in the air.
+    loaded = curves["ankle_moment_nm_kg"].max(axis=1) > _LOADED_NM_KG
+    for key in {name.partition("_")[2] for name in kinetics}:
+        curves[key][~loaded] = np.nan
+    return Curves(curves, definition, (*notes, *unfit))
+
+
+def _cut(series: Mapping[str, Array], cycles: Cycles, frames: Array) -> dict[str, Array]:
+    curves = {key: np.full(frames.shape, np.nan) for key in CURVES}
+    for number, side in enumerate(SIDES):
+        own = cycles.side == number
+        if keys := [key for key in CURVES if f"{side}_{key}" in series]:
+            cut = sample_at(np.column_stack([series[f"{side}_{key}"] for key in keys]), frames[own])
+            cut += 0 * cut.sum(axis=1, keepdims=True)
+            for column, key in enumerate(keys):
+                curves[key][own] = cut[..., column]
+    return curves
+
+
+def curve_measures(curves: Mapping[str, Array], cycles: Cycles) -> dict[str, Array]:
+    """The families "angles", "kinematics" and "joint kinetics" of `measure_table`."""
+    stance = ((cycles.off - cycles.start) / (cycles.end - cycles.start))[:, None] >= PHASE
+    most = {key: values.max(axis=1) for key, values in curves.items()}
+    least = {key: values.min(axis=1) for key, values in curves.items()}
+    means = [key for key in curves if key.startswith(("pelvis", "trunk"))]
+    ranges = {key.replace("_deg", "_range_deg"): key for key in means} | {
+        "hip_range_deg": "hip_flexion_deg",
+        "knee_range_deg": "knee_flexion_deg",
+        "ankle_range_deg": "ankle_dorsiflexion_deg",
+    }
+    return (
+        most
+        | {key: curves[key][:, :-1].mean(axis=1) for key in (*means, "hip_rotation_deg")}
+        | {name: most[key] - least[key] for name, key in ranges.items()}
+        | {
+            "hip_extension_deg": -least["hip_flexion_deg"],
+            "knee_strike_deg": curves["knee_flexion_deg"][:, 0],
+            "knee_extension_deg": -least["knee_flexion_deg"],
+            "ankle_plantarflexion_deg": -least["ankle_dorsiflexion_deg"],
+            "foot_progression_deg": (curves["foot_progression_deg"] * stance).sum(axis=1)
+            / np.maximum(stance.sum(axis=1), 1),
+        }
+    )
