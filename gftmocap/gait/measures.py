@@ -140,6 +140,13 @@ def stem(measure: str) -> str:
     return measure.rpartition("_")[0]
 
 
+def of_side(side: str, key: str) -> str:
+    """The column of one side's measure. `left_hip_flexion_deg` is a curve, so its peak says so."""
+    if key not in CURVES:
+        return f"{side}_{key}"
+    return f"{side}_{'peak' if _BASIC[key].name.startswith('peak') else 'mean'}_{key}"
+
+
 def _percent(key: str, name: str, family: str) -> Measure:
     """A measure's spread or balance, which as a ratio needs no scale."""
     return Measure(f"{name} of {_BASIC[key].name}", "%", _BASIC[key].needs.replace("scale", ""), family)
@@ -155,7 +162,7 @@ MEASURES = {
     "arm_leg_phase_cos": Measure("cosine of the phase of arms against legs", "", "arms", "phase"),
     "arm_leg_phase_sin": Measure("sine of the phase of arms against legs", "", "arms", "phase"),
     **{
-        f"{side}_{key}": _BASIC[key]._replace(name=f"{side} {_BASIC[key].name}", family="side")
+        of_side(side, key): _BASIC[key]._replace(name=f"{side} {_BASIC[key].name}", family="side")
         for key in PER_SIDE
         for side in SIDES
     },

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.cycles import Cycles
-from gftmocap.gait.measures import MEASURES, PER_SIDE, SIDED, VARYING, stem
+from gftmocap.gait.measures import MEASURES, PER_SIDE, SIDED, VARYING, of_side, stem
 from gftmocap.gait.spectra import side_weights, waveform_variability_pct
 from gftmocap.motion import Array
 
@@ -44,7 +44,7 @@ def summarise(side: NDArray[np.int64], measures: Mapping[str, Array], whole: Cyc
         zip(keys, side_means(side, np.column_stack([measures[key] for key in keys])).T, strict=True)
     )
     for key in PER_SIDE:
-        summary[f"left_{key}"], summary[f"right_{key}"] = by_side[key]
+        summary[of_side("left", key)], summary[of_side("right", key)] = by_side[key]
     for key in SIDED:
         left, right = by_side[key]
         summary[f"{stem(key)}_si_pct"] = _percent(left - right, (abs(left) + abs(right)) / 2)

@@ -131,5 +131,5 @@ def test_every_measure_has_a_name_and_the_cycles_columns_are_among_them():
     assert table["name"].is_unique
     assert list(analysis.summary.isna()) == list(table["needs"].str.contains("pelvis|kinetics"))
     assert set(analysis.cycles.loc[:, "speed_m_s":"arm_leg_phase_deg"]) <= {
-        measure.removeprefix("left_") for measure in table["measure"]
+        measure.removeprefix("left_mean_") for measure in table["measure"]
     }

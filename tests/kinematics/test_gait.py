@@ -27,7 +27,7 @@ def test_moments_count_only_in_cycles_that_load_the_foot(tmp_path):
     gait = gm.analyse_gait(read(tmp_path, markers, outputs).crop(0.1), events="annotated")
     left = gait.cycles.query("side == 'left'")["ankle_moment_nm_kg"]
     np.testing.assert_allclose(left, [1.5, np.nan, np.nan], atol=1e-3)
-    assert gait.summary["left_ankle_moment_nm_kg"] == pytest.approx(1.5, abs=1e-3)
+    assert gait.summary["left_peak_ankle_moment_nm_kg"] == pytest.approx(1.5, abs=1e-3)
     np.testing.assert_allclose(
         gait.mean_curves["hip_flexion_deg"][0], truth["left_hip_flexion_deg"][25:126], atol=1e-3
     )
