@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -235,6 +235,13 @@ class Motion:
         if "repair_log" not in changes and self.repair_log is not _UNREPAIRED:
             vars(new)["repair_log"] = self._log_for(new, moved="positions" in changes)
         return new
+
+    def filtered(self, change: Callable[[Array], Array], **changes: Any) -> Motion:
+        """A copy whose joints and markers have passed through a filter in time. It keeps its signals."""
+        markers = self.markers and replace(self.markers, positions=change(self.markers.positions))
+        return self.replace(
+            positions=change(self.positions), markers=markers, signals=self.signals, **changes
+        )
 
     def _log_for(self, new: Motion, *, moved: bool) -> RepairLog:
         log = replace(self.repair_log, current=False) if moved else self.repair_log

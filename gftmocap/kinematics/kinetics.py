@@ -8,11 +8,13 @@ from itertools import product
 import numpy as np
 
 from gftmocap.kinematics.definitions import JOINTS, PLANES
-from gftmocap.motion import Array, Motion
+from gftmocap.motion import Array, Motion, runs
+from gftmocap.preprocess import bridged
 from gftmocap.skeleton import SIDES
 
 _AGREES = 0.7  # the least correlation; the sagittal plane holds most of a joint's power, but not all
 _MOST_NM_KG = 10.0
+_LAG_S = 0.05  # a model may leave the frames blank between an annotated event and the plate's own
 
 
 def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[str, Array], list[str]]:
@@ -35,12 +37,22 @@ def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[s
         if (moment := _sagittal(moments.at(motion.times), extending, power)) is None:
             unfit.append(f"{side} {joint}")
         else:
-            series |= {f"{name}_moment_nm_kg": moment, f"{name}_power_w_kg": power}
+            series[f"{name}_moment_nm_kg"] = _closed(moment, motion.rate)
+            series[f"{name}_power_w_kg"] = _closed(power, motion.rate)
     note = (
         f"The file's moments and powers of the {', '.join(unfit)} were not used: they do not fit each "
         "other and the movement, or are not per kilogram."
     )
     return series, [note] * bool(unfit)
+
+
+def _closed(values: Array, rate: float) -> Array:
+    """With straight lines across the brief gaps."""
+    closed = bridged(values).copy()
+    for start, stop in runs(np.isnan(values)):
+        if stop - start > _LAG_S * rate:
+            closed[start:stop] = np.nan
+    return closed
 
 
 def _sagittal(moments: Array, velocity: Array, power: Array) -> Array | None:

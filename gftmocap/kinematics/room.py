@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import bridged, pelvis_path, rotate, smooth_heading, standard_size
+from gftmocap.preprocess import bridged, pelvis_path, pointing, rotate, smooth_heading, standard_size
 from gftmocap.preprocess.up import find_up, levelled
 from gftmocap.skeleton import SIDES
 from gftmocap.vectors import UP, axes_of, cross, length
@@ -25,6 +25,8 @@ def room_axes(motion: Motion, *, level: bool = False) -> Array:
     turn = np.eye(3) if up is None else levelled(np.eye(3), up)
     body = motion if up is None else motion.replace(positions=motion.positions @ turn, lacks=motion.lacks)
     heading = smooth_heading(body)
+    if np.isnan(heading).all() and (way := np.nansum(pointing(body), axis=0)).any():  # one leg alone
+        heading[:] = np.arctan2(way[0], way[2])
     if not np.ptp(heading) > np.radians(STRAIGHT_DEG):
         heading = np.full_like(heading, heading.mean())
     if np.isfinite(heading).all() and "depth" not in motion.lacks:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -55,33 +54,35 @@ def stored_angles(
     return angles, notes + [f"The file's {', '.join(unfit)} cannot be fitted to its markers."] * bool(unfit)
 
 
-class _Reading(NamedTuple):
-    rms: float
-    shape: float
-    how: str
-    values: Array
-
-
 def _best_reading(stored: Array, plane: int, checks: list[Array]) -> tuple[Array, str | None]:
     """The angle (sides, frames), and how it differs from the usual reading; None if no reading fits."""
-    readings = []
-    for component, *signs in product(np.roll(range(3), -plane), *[(1, -1)] * len(stored)):
-        how = [f"from component {component + 1}"] * int(component != plane)
-        how += ["negated" + " on one side" * (1 in signs)] * (-1 in signs)
-        signed = np.array(signs)[:, None] * stored[..., component]
-        fits = []
-        for check, half_turn in product(checks, (0, 180)):
-            values = _wrapped(signed - half_turn)
-            error = _wrapped(values - check)
-            error = error[np.isfinite(error).any(axis=1)]
-            rms, shape = np.sqrt(np.nanmean(error**2)), np.nanstd(error, axis=1).mean()
-            fits.append(_Reading(rms, shape, ", ".join(how + ["less 180°"] * bool(half_turn)), values))
-        readings.append(min(fits, key=lambda fit: fit.rms))
-    usual = readings[0]
-    better = [other for other in readings if other.rms < usual.rms / 2 and other.shape < usual.shape]
-    chosen = min(better, key=lambda reading: reading.rms, default=usual)
-    follows = chosen.shape < np.nanstd(chosen.values) / 2  # then it is only the zeros that differ
-    return chosen.values, chosen.how if chosen.rms <= _FARTHEST_DEG * (1 + follows) else None
+    components = [(plane + shift) % 3 for shift in range(3)]
+    readings = list(product(components, product((1, -1), repeat=len(stored)), (0, 180)))
+    frames = np.flatnonzero(np.isfinite(stored[..., plane] + checks).any(axis=(0, 1)))
+    frames = frames[:: 1 + len(frames) // 100]
+    sample = stored[:, frames]
+    values = np.array([np.array(signs)[:, None] * sample[..., c] - half for c, signs, half in readings])
+    errors = _wrapped(values[:, None] - np.array(checks)[..., frames])  # readings, checks, sides, frames
+    known = np.isfinite(errors)
+    errors[~known] = 0
+    counts = known.sum(axis=3, keepdims=True)
+    offsets = errors.sum(axis=3, keepdims=True) / np.maximum(counts, 1)
+    rms, shape = (
+        np.sqrt((part**2).sum(axis=(2, 3)) / np.maximum(counts.sum(axis=(2, 3)), 1))
+        for part in (errors, (errors - offsets) * known)
+    )
+    rms[~known.any(axis=(2, 3))] = np.inf
+    rms, shape = rms.min(axis=1), np.take_along_axis(shape, rms.argmin(axis=1)[:, None], axis=1)[:, 0]
+    usual = int(rms[:2].argmin())  # with or without the half turn
+    better = (rms < rms[usual] / 2) & (shape < shape[usual])
+    chosen = int(np.where(better, rms, np.inf).argmin()) if better.any() else usual
+
+    component, signs, half = readings[chosen]
+    angle = _wrapped(np.array(signs)[:, None] * stored[..., component] - half)
+    follows = shape[chosen] < np.nanstd(angle) / 2  # then it is only the zeros that differ
+    how = [f"from component {component + 1}"] * (component != plane)
+    how += ["negated" + " on one side" * (1 in signs)] * (-1 in signs) + ["less 180°"] * bool(half)
+    return angle, ", ".join(how) if rms[chosen] <= _FARTHEST_DEG * (1 + follows) else None
 
 
 def _wrapped(degrees: Array) -> Array:

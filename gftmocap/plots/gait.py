@@ -77,7 +77,7 @@ def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
             if len(cycles):
                 ax.plot(cycles.T, color=colour, lw=0.5, alpha=0.3)
                 ax.plot(mean, _LINES[side], color=colour, lw=2, label=f"{side} (n = {len(cycles)})")
-        ax.set_title(f"{CURVES[key].name} ({CURVES[key].unit})", size=9)
+        ax.set_title(f"{CURVES[key].name} ({CURVES[key].unit})", size=8)
         ax.set_xlim(0, 100)
     for ax in panels[len(means) :]:
         ax.remove()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -24,8 +24,8 @@ def lowpass(motion: Motion, *, cutoff_hz: float = 6.0) -> Motion:
     so a gap neither spreads nor closes. A recording too slow to hold anything above the cutoff keeps its
     positions.
     """
-    positions = lowpass_array(motion.positions, motion.rate, cutoff_hz=cutoff_hz)
-    return motion.replace(positions=positions, signals=motion.signals, step=f"low-passed at {cutoff_hz:g} Hz")
+    smooth = partial(lowpass_array, rate=motion.rate, cutoff_hz=cutoff_hz)
+    return motion.filtered(smooth, step=f"low-passed at {cutoff_hz:g} Hz")
 
 
 def lowpass_array(values: Array, rate: float, *, cutoff_hz: float = 6.0) -> Array:

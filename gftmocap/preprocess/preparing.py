@@ -79,6 +79,8 @@ def prepare(
 
     # 1. Repair sees the whole recording, since every point helps to place its neighbours.
     whole = ((mended or repair(motion)) if recipe.repair else motion).select(joints)
+    if whole.markers:  # a body is its joints, and these would only slow each step
+        whole = whole.replace(markers=None)
 
     # 2. The frames that count.
     trims = {"empty": in_view, "idle": active, "settled": settled}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,21 +24,23 @@ def resample(motion: Motion, rate: float) -> Motion:
         raise ValueError(f"rate must be a positive number of frames a second, not {rate}.")
     if rate == motion.rate:
         return motion
+    change = partial(_resampled, old=motion.rate, rate=rate)
+    return motion.filtered(change, rate=rate, step=f"resampled to {rate:g} Hz")
+
+
+def _resampled(source: Array, old: float, rate: float) -> Array:
     from scipy.interpolate import make_interp_spline
 
-    source = motion.positions
-    if rate < motion.rate:
-        source = lowpass_array(source, motion.rate, cutoff_hz=0.4 * rate)
-    wanted = np.arange(math.floor(motion.duration * rate + _SLACK) + 1) * (motion.rate / rate)
+    if rate < old:
+        source = lowpass_array(source, old, cutoff_hz=0.4 * rate)
+    wanted = np.arange(math.floor((len(source) - 1) / old * rate + _SLACK) + 1) * (old / rate)
     positions = np.full((len(wanted), *source.shape[1:]), np.nan)
     for frames, joints in stretches(source):
         inside = slice(*np.searchsorted(wanted, [frames.start - _SLACK, frames.stop - 1 + _SLACK]))
         known = np.arange(frames.start, frames.stop)
         spline = make_interp_spline(known, source[frames, joints], k=min(3, len(known) - 1))
         positions[inside, joints] = spline(wanted[inside])
-    return motion.replace(
-        positions=positions, rate=rate, signals=motion.signals, step=f"resampled to {rate:g} Hz"
-    )
+    return positions
 
 
 def sample_at(values: Array, frames: ArrayLike) -> Array:

@@ -222,3 +222,16 @@ def test_a_suit_s_legs_count_only_if_they_have_sensors(corpus, tmp_path):
     poses, centres = gm.joint_angles(whole), gm.joint_angles(whole, "vertical")
     assert poses.attrs["definition"] == "poses"
     assert (poses - centres).filter(regex="knee|pelvis").abs().max().max() < 2
+
+
+def test_one_leg_shows_its_sagittal_angles():
+    walk = gm.synthetic.walk()
+    leg = gm.joint_angles(walk.select(joint for joint in walk.joints if joint.startswith("left")))
+    columns = ["left_hip_flexion_deg", "left_knee_flexion_deg", "left_ankle_dorsiflexion_deg"]
+    np.testing.assert_allclose(leg[columns], gm.joint_angles(walk, "vertical")[columns], atol=1)
+    assert "left_hip_adduction" in blank(leg)
+
+
+def test_another_rate_or_a_filter_keeps_the_definition(tmp_path):
+    walk = gm.preprocess.lowpass(gm.preprocess.resample(read(tmp_path, MARKERS), 50), cutoff_hz=15)
+    assert worst(gm.joint_angles(walk), {column: values[::2] for column, values in TRUTH.items()}) < 0.5

@@ -24,6 +24,7 @@ def test_moments_count_only_in_cycles_that_load_the_foot(tmp_path):
     outputs = stored(truth)
     for label in "LAnkleMoment", "LAnklePower":
         outputs[label][125:] *= 0.02
+        outputs[label][24:27] = np.nan
     gait = gm.analyse_gait(read(tmp_path, markers, outputs).crop(0.1), events="annotated")
     left = gait.cycles.query("side == 'left'")["ankle_moment_nm_kg"]
     np.testing.assert_allclose(left, [1.5, np.nan, np.nan], atol=1e-3)
