@@ -35,6 +35,7 @@ nav:
       - formats.md
       - manifests.md
       - cleaning.md
+      - repair.md
   - Methods:
       - spectra.md
       - comparison.md
@@ -46,6 +47,7 @@ nav:
       - quality.md
   - Validation:
       - validation/formats.md
+      - validation/repair.md
       - validation/spectra.md
       - validation/gait.md
       - validation/angles.md

@@ -16,6 +16,7 @@ from scipy.interpolate import CubicSpline
 from scipy.signal import butter, sosfiltfilt
 
 import gftmocap as gm
+from gftmocap.repairs import RepairLog
 from gftmocap.skeleton import LIMBS
 from gftmocap.vectors import length
 
@@ -170,6 +171,7 @@ def fills():
     groups = {name: [own_points(*file) for file in files.items()] for name, files in MARKER_FILES.items()}
     rows = [fill_row(name, motions, 0.5) for name, motions in groups.items()]
     rows += [fill_row("walks, held out", groups["walks, held out"], seconds) for seconds in (0.02, 0.1, 0.25)]
+    rows.append(fill_row("sport, tuned", groups["sport, tuned"][:1], 3.0))
     rows.append(fill_row("dance, 19 joints", [motion.crop(0, 10) for motion in cmu("dance")], 0.5))
     walks = recordings("pathological_gait")[:32]
     rows += [fill_row("Kinect walks, 19 joints", walks, seconds) for seconds in (0.1, 0.5)]
@@ -212,16 +214,16 @@ def clean():
             }
         )
     show("Undamaged recordings", rows)
-    change = max(
-        np.abs(shares_of(gm.repair(walk)) - shares_of(walk, repair=False)).max() for walk in cmu("walk")
-    )
-    print(f"CMU walks: repair moves no share of the spectrum by more than {change:.4f}")
-
-
-def shares_of(motion, *, repair=True):
-    if not repair:
-        motion = motion.replace(repair_log=type(motion.repair_log)(current=True))
-    return gm.energy_spectrum(motion)["share"].to_numpy()
+    for walk in cmu("walk"):
+        if (repaired := gm.repair(walk)).repair_log.repairs:
+            as_recorded = walk.replace(repair_log=RepairLog(current=True))
+            before, after = (gm.energy_spectrum(motion)["share"] for motion in (as_recorded, repaired))
+            leap = np.nanmax(length(np.diff(walk.positions, axis=0)))
+            name, change = walk.name.rpartition("/")[2], (after - before).abs().max()
+            print(
+                f"CMU walk {name}: a joint leaps {leap:.2f} m in a frame; repair moves a share by {change:.3f}"
+            )
+    print(f"The others of the {len(cmu('walk'))} CMU walks are untouched.")
 
 
 def tremor_kept(motion, columns, hz, size_m, rng):

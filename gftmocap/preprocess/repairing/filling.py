@@ -18,7 +18,7 @@ Path: TypeAlias = tuple[Array, float]
 Guides: TypeAlias = dict[tuple[int, int, int], Path]
 """A jumped point's own path less its offset, by the gap's start, stop and point."""
 
-_NINE_IN_TEN = 1.5  # times the usual error
+_NINE_IN_TEN = 1.5  # times the usual error, as measured on markers
 
 
 class Gap(NamedTuple):
@@ -40,7 +40,11 @@ def fill(recording: Recording, guides: Guides, longest: float | None) -> list[Ga
     limit = 2 * (recording.slack + noise) / _NINE_IN_TEN + 1e-300
     at_end = (starts == 0) | (stops == len(paths))
     if longest is None:
-        wanted = (counts < len(paths)) & ~(at_end & (clock[stops - 1] - clock[starts] >= recording.brief))
+        # No stretch longer than all that is seen of a point can be hidden to try a fill.
+        known = len(paths) - np.bincount(points, counts)[points]
+        wanted = np.where(at_end, clock[stops - 1] - clock[starts] < recording.brief, counts <= known) & (
+            known > 0
+        )
     else:
         wanted, limit = (counts <= longest) & ~at_end, np.full(len(starts), np.inf)
 
@@ -81,8 +85,7 @@ def _combined(guide: Path | None, predicted: Path | None, jitter: float) -> Path
         return guide or predicted
     share = guide[1] ** 2 / (guide[1] ** 2 + predicted[1] ** 2)
     apart = predicted[0] - guide[0]
-    if (
-        length(apart - apart.mean(axis=0)).mean() > 2 * predicted[1] + jitter
-    ):  # the detail is not the point's own
+    detail = length(apart - apart.mean(axis=0)).mean()
+    if detail > 2 * predicted[1] + jitter:  # too much to be the point's own
         return min(guide, predicted, key=lambda rival: rival[1])
     return guide[0] + share * apart.mean(axis=0), min(guide[1], predicted[1])

@@ -54,10 +54,8 @@ class Edges:
 
     def strain(self, paths: Array, frames: Index, points: Index) -> Array:
         """(…, most): by how many spreads each point's edges are off their lengths in its frame."""
-        own, spans = (
-            self.of[points],
-            paths[frames, points][..., None, :] - paths[frames[..., None], self.others(points)],
-        )
+        own = self.of[points]
+        spans = paths[frames, points][..., None, :] - paths[frames[..., None], self.others(points)]
         return np.where(own < 0, np.nan, np.abs(length(spans) - self.usual[own]) / self.spread[own])
 
 

@@ -67,9 +67,9 @@ def _teachers(
     clock = recording.clock
     frames = frames[(frames >= 0) & (frames < len(seen))]
     near = np.maximum(start - frames, frames - stop) <= _EXAMPLES // 6 * stride
-    useful = seen[frames, point] & (
-        (clock[frames] == frames) | (near & (clock[start] != start or clock[stop - 1] != stop - 1))
-    )
+    # A pose that is held at an end teaches only a gap that reaches into it.
+    in_held_end = clock[start] != start or clock[stop - 1] != stop - 1
+    useful = seen[frames, point] & ((clock[frames] == frames) | (near & in_held_end))
     frames, near = frames[useful], near[useful]
     loose = recording.looseness[point]
     ranked = np.argsort(loose, kind="stable")

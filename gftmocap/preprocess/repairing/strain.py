@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gftmocap.motion import runs
@@ -36,10 +38,8 @@ def strained(recording: Recording, known: Mask) -> Mask:
         for start, stop in runs(_pieces(recording, point, suspect | known[:, point])):
             wrong[start:stop, point] = tears[max(start - 1, 0) : stop].any() or known[start:stop, point].any()
         if (alone := (torn > 0.75) & ((mine > TORN).sum(axis=1) > 1)).any():
-            for start, stop in runs(2 * ((mine > LOOSE) @ weight) > seen):
-                margin = (stop - start) // 4  # a point can stray some way before its edges show it
-                if margin < start < stop < len(paths) - margin and stop - start <= recording.second:
-                    wrong[start - margin : stop + margin, point] |= alone[start:stop].any()
+            for start, stop in _lone(recording, runs(2 * ((mine > LOOSE) @ weight) > seen)):
+                wrong[start:stop, point] |= alone[start:stop].any()
     return wrong & ~np.isnan(paths[..., 0])
 
 
@@ -51,3 +51,16 @@ def _pieces(recording: Recording, point: int, suspect: Mask) -> Mask:
     mostly = 2 * np.add.reduceat(suspect, starts, dtype=np.intp) > counts
     mostly[1:-1] |= mostly[:-2] & mostly[2:] & (counts[1:-1] <= recording.stride)
     return np.repeat(mostly, counts)
+
+
+def _lone(recording: Recording, spells: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """The brief spells of strain that stand alone, as a tremor's do not, each with a margin.
+
+    A point can stray some way before its edges show it.
+    """
+    stops, starts = [-np.inf, *(stop for _, stop in spells)], [*(start for start, _ in spells), np.inf]
+    for (start, stop), before, after in zip(spells, stops, starts[1:], strict=False):
+        margin, calm = (stop - start) // 4, min(start - before, after - stop)
+        inner = margin < start and stop + margin < len(recording.paths)
+        if inner and stop - start <= recording.second and calm > recording.brief:
+            yield start - margin, stop + margin
