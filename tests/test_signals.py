@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -67,6 +69,12 @@ def test_signals_are_stored(walk, tmp_path):
     stored = gm.read(tmp_path / "walk.npz")
     check(stored)
     assert (stored.signals["clock"].unit, stored.signals["clock"].source) == ("s", "a channel")
+
+
+def test_signals_of_format_version_2_always_open():
+    signals = gm.read(Path(__file__).parents[1] / "data" / "motion_v2.npz").signals
+    assert signals["left_knee_angles"].at(0.01).tolist() == [3, 4, 5]
+    assert (signals["plate1_force"].geometry, signals["plate1_force"].rate) == ("vector", 200)
 
 
 def test_a_file_s_signals_are_placed_like_its_points(walk):
