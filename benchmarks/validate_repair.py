@@ -220,9 +220,7 @@ def clean():
             before, after = (gm.energy_spectrum(motion)["share"] for motion in (as_recorded, repaired))
             leap = np.nanmax(length(np.diff(walk.positions, axis=0)))
             name, change = walk.name.rpartition("/")[2], (after - before).abs().max()
-            print(
-                f"CMU walk {name}: a joint leaps {leap:.2f} m in a frame; repair moves a share by {change:.3f}"
-            )
+            print(f"CMU walk {name}: a joint leaps {leap:.2f} m in a frame; a share moves by {change:.3f}")
     print(f"The others of the {len(cmu('walk'))} CMU walks are untouched.")
 
 
