@@ -33,7 +33,7 @@ def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[
     def both(*parts: str) -> bool:
         return all(any(f"{side}_{part}" in seen for part in parts) for side in SIDES)
 
-    origins = [ranges["pelvis"]] if "pelvis" in seen else []
+    origins = [ranges[joint] for joint in ("pelvis", "neck") if joint in seen]
     if both("hip"):
         middle = positions[:, [joints.index(f"{side}_hip") for side in SIDES]].mean(axis=1)
         origins.append(np.fmax.reduce(middle) - np.fmin.reduce(middle))
@@ -43,7 +43,7 @@ def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[
         "legs": both("hip") and both("knee") and both("ankle"),
         "trunk": "neck" in seen or both("shoulder"),
         "depth": not is_projected(positions, joints),
-        "travel": not any(origin.max() < _PINNED * widest for origin in origins),
+        "travel": not any(origin[::2].max() < _PINNED * widest for origin in origins),
     }
     return {name for name, is_shown in shown.items() if not is_shown}
 

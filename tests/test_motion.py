@@ -88,6 +88,8 @@ def test_a_motion_knows_what_it_lacks():
     assert handless.lacks == {"arms"}
     assert walk.select(gm.skeleton.STANDARD_JOINTS[:-1]).lacks == {"legs"}
     assert gm.preprocess.centre(walk).lacks == {"travel"}
+    in_place = walk.positions - walk.joint("pelvis")[:, None] * [1, 0, 1]
+    assert walk.replace(positions=in_place).lacks == {"travel"}
     assert walk.replace(positions=walk.positions * [0, 1, 1]).lacks == {"depth"}
     assert "depth" not in gm.synthetic.exercise("arm_raise").lacks  # it really keeps to one plane
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from gftmocap.motion import Array, Motion
-from gftmocap.vectors import length
+from gftmocap.motion import Array, Motion, runs
+from gftmocap.vectors import dot, length
 
 _IDLE_SHARE = 0.15  # of the speed at which the body typically moves when it does
 _STEP_S = 1 / 30
@@ -23,20 +23,30 @@ def in_view(motion: Motion) -> slice:
 def active(motion: Motion) -> slice:
     """The frames `in_view` from the start of the first movement to the end of the last.
 
-    Speed is judged against the recording's own, in which each moment counts by how far it moves. So neither
-    the unit, the pace nor the amount of standing matters, and a recording that is all sway stays whole.
+    Each joint counts by how much it moves, and each moment by how far. A movement is a burst above a share of
+    that typical speed which also gets somewhere, as sway and jitter do not. So neither the unit, the pace nor
+    the amount of standing matters.
     """
     view = in_view(motion)
     positions, step = motion.positions[view], max(1, round(_STEP_S * motion.rate))
-    speed = _speeds(positions[::step])
-    if not speed.any():
+    velocities = _velocities(positions[::step])
+    if not (energy := dot(velocities, velocities).sum(axis=0)).any():
         return view
+    weights = np.sqrt(energy / energy.sum())[:, None]
+    velocities = (velocities * weights).reshape(len(velocities), -1)
+    speed, path = length(velocities), np.cumsum(velocities, axis=0)
     least = _IDLE_SHARE * (speed @ speed) / speed.sum()
-    moving = (np.flatnonzero(speed > least)[[0, -1]] - _WINDOW) * step
+    bursts = np.array(runs(speed > least))
+    reaches = np.array([length(path[start:stop] - path[start]).max() for start, stop in bursts])
+    # After a long walk, a gesture is still a movement: what counts as far ends at the body's own extent.
+    pose = positions[0][~np.isnan(positions[0, :, 0])]
+    extent = np.sqrt(pose.var(axis=0).sum()) or np.inf
+    bursts = bursts[reaches >= _IDLE_SHARE * min(reaches.max(), extent)]
+    begins, ends = (bursts[0, 0] - _WINDOW) * step, (bursts[-1, 1] - 1 - _WINDOW) * step
     last = len(positions) - 1
     before, after = (
-        _departure(frames, int(np.clip(start, 0, last)), _WINDOW * step, least)
-        for frames, start in ((positions, moving[0]), (positions[::-1], last - moving[1]))
+        _departure(frames, weights, int(np.clip(start, 0, last)), _WINDOW * step, least)
+        for frames, start in ((positions, begins), (positions[::-1], last - ends))
     )
     return slice(view.start + before, view.stop - after) if before + after < last else view
 
@@ -55,7 +65,7 @@ def settled(motion: Motion) -> slice:
     return slice(max(moving.start - before, view.start), min(moving.stop + after, view.stop))
 
 
-def _speeds(positions: Array) -> Array:
+def _velocities(positions: Array) -> Array:
     """The way between the mean poses of successive windows, by the step, from a window before the start.
 
     The end poses are taken as held, so that adding such standing changes nothing.
@@ -64,17 +74,17 @@ def _speeds(positions: Array) -> Array:
     for _ in range(2):  # two running sums are the difference of two means
         sums = np.cumsum(np.pad(steps, ((_WINDOW + 1, _WINDOW), (0, 0))), axis=0)
         steps = sums[_WINDOW:] - sums[:-_WINDOW]
-    return length(steps)[1:] / _WINDOW**2
+    return steps[1:].reshape(-1, *positions.shape[1:]) / _WINDOW**2
 
 
-def _departure(positions: Array, start: int, window: int, least: float) -> int:
+def _departure(positions: Array, weights: Array, start: int, window: int, least: float) -> int:
     """The last frame that still has the pose of frame `start`, in the window after it.
 
     A speed over a window rises before the movement begins. The pose has changed when it is further off than
     half a step at the `least` speed, beyond the jitter of the window before.
     """
     frames = np.clip(np.arange(start - window, start + window + 1), 0, len(positions) - 1)
-    offsets = np.nan_to_num(positions[frames] - positions[start]).reshape(len(frames), -1)
+    offsets = (np.nan_to_num(positions[frames] - positions[start]) * weights).reshape(len(frames), -1)
     away = length(offsets)
     gone = np.append(away[window + 1 :] > np.hypot(least / 2, 1.2 * np.median(away[:window])), True)
     return int(frames[window + gone.argmax()])

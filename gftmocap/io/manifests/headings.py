@@ -44,7 +44,8 @@ _OTHER_WORDS = {
     "subject": "(subj|subject|participant)(id|no|nr|number|code|name)?|patient(id|no|nr|number|code|name)",
     "label": "(exercise|action|activity)(name|label)?",
     "correct": "(is)?correct",
-    "affected_side": "(more|most)?(affected|paretic|hemiplegic|impaired|involved|injured)(side|leg|limb)",
+    "affected_side": "sideaffected|(more|most)?(affected|paretic|hemiplegic|impaired|involved|injured)"
+    "(body)?(side|leg|limb)",
 }
 _TIME_UNITS: dict[str, float | None] = {
     "|s|secs?|seconds?": 1.0,
@@ -53,11 +54,11 @@ _TIME_UNITS: dict[str, float | None] = {
     "(frames?|samples?)(no|nr|number|index)?|index|pct|percent|mmss|h?hmmss": None,
 }
 _QUANTITIES: dict[str, tuple[str, dict[str, float | None]]] = {
-    "start_s": ("(clip|time)?(start|begin)(time)?|first(?=frame)|framestart", _TIME_UNITS),
-    "end_s": ("(clip|time)?(end|stop)(time)?|last(?=frame)|frameend", _TIME_UNITS),
+    "start_s": ("(clip|trial|time|t)?(start|begin)(time)?|first(?=frame)|framestart", _TIME_UNITS),
+    "end_s": ("(clip|trial|time|t)?(end|stop|finish)(time)?|last(?=frame)|frameend", _TIME_UNITS),
     "rate": (
-        "(frame|sample|sampling|capture)?rate|(sample|sampling)freq(uency)?|fps",
-        {"|hz|fps|1s|framess|framespersecond": 1.0, "khz": 1e3},
+        "(frame|sample|sampling|capture|camera)?rate|(sample|sampling|capture|camera)freq(uency)?|fps|framespersecond",
+        {"|hz|fps|1s|frames(per)?(s|sec|second)": 1.0, "khz": 1e3},
     ),
 }
 _HEIGHT = re.compile(
