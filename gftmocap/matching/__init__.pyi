@@ -1,5 +1,9 @@
 from .alignment import Match as Match
 from .chain import Chain as Chain
+from .cycles import learn_loop as learn_loop
+from .loop import Lap as Lap
+from .loop import Loop as Loop
+from .loop import Winding as Winding
 from .matcher import TripletMatcher as TripletMatcher
 from .scanning import Occurrence as Occurrence
 from .scanning import Prefixes as Prefixes
