@@ -17,8 +17,8 @@ from gftmocap.preprocess.standard_body import (
     SHOULDER_LINE,
     SPINE,
 )
-from gftmocap.skeleton import mirror_indices
-from gftmocap.vectors import axes_of
+from gftmocap.skeleton import SIDES, mirror_indices
+from gftmocap.vectors import UP, axes_of, degrees_between
 
 _NAMES = tuple(INDEX)
 TWINS = mirror_indices(_NAMES)
@@ -77,3 +77,28 @@ def trunk_angles(pose: Array) -> Array:
     turns = [np.arctan2(-line[..., 2], line[..., 0]) for line in (shoulders, hips)]
     tilt = np.arcsin(np.clip(hips[..., 1], -1, 1))
     return np.degrees(np.stack([*leans(spine), *turns, tilt, *leans(pose[..., HEAD, :])], axis=-1))
+
+
+JOINT_ANGLES = {
+    "trunk_lean": [SPINE],
+    "trunk_side_lean": [SPINE],
+    "shoulder_turn": [SHOULDER_LINE],
+    "hip_turn": [HIP_LINE],
+    "hip_tilt": [HIP_LINE],
+    "head_lean": [HEAD],
+    "head_side_lean": [HEAD],
+    **{
+        f"{side}_{name}": [INDEX[f"{side}_{part}"] for part in parts]
+        for upper, joint, lower in (("upper_arm", "elbow", "forearm"), ("thigh", "knee", "shank"))
+        for side in SIDES
+        for name, parts in ((f"{upper}_elevation", [upper]), (f"{joint}_flexion", [upper, lower]))
+    },
+}
+"""The names of the `joint_angles`, each with the segments that it needs."""
+
+
+def joint_angles(pose: Array) -> Array:
+    """Degrees (…, 15): the `trunk_angles`, and each limb's elevation from hanging and flexion from straight."""
+    upper, lower = pose[..., 4::2, :], pose[..., 5::2, :]
+    of_limbs = np.stack([degrees_between(upper, -UP), degrees_between(upper, lower)], axis=-1)
+    return np.concatenate([trunk_angles(pose), of_limbs.reshape(*pose.shape[:-2], -1)], axis=-1)

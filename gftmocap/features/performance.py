@@ -10,12 +10,13 @@ import numpy as np
 from gftmocap.features import directions as segments
 from gftmocap.motion import Array
 from gftmocap.preprocess import Body, blur, mirrored, paced_frames
-from gftmocap.preprocess.standard_body import REST, segment_operator, segment_vectors
+from gftmocap.preprocess.standard_body import REST, SEGMENTS, segment_operator, segment_vectors
 from gftmocap.skeleton import STANDARD_JOINTS
 from gftmocap.vectors import Mask, dot, length, unit
 
 RATE = 30.0
 
+_BONES = np.array([segment.limb != "trunk" for segment in SEGMENTS])
 _ANKLES = np.char.endswith(STANDARD_JOINTS, "ankle")
 
 
@@ -30,6 +31,7 @@ class Performance:
             to the trunk. Gaps are bridged, and an absent segment keeps its standing direction.
         positions: (frames, 15 joints, 3) along the same axes, in body sizes from the ankles' mean place.
         shake: (frames, segments), what smoothing took away, in degrees on a lever of one body size.
+        stretch: (frames, segments), how far a limb's bone is from its median length, as a share of that.
         seen: (frames, segments), False in a gap.
         measured: (frames, segments), False in a gap and where repair filled one.
     """
@@ -39,6 +41,7 @@ class Performance:
     directions: Array
     positions: Array
     shake: Array
+    stretch: Array
     seen: Mask
     measured: Mask
 
@@ -59,12 +62,14 @@ class Performance:
         seen, measured = (
             whole & ~(lost @ (operator != 0).T) for lost in (~body.seen, ~body.seen | body.filled)
         )
+        sizes = length(vectors)
         return cls(
             body,
             body.start_s + motion.times,
             np.where(present, directions, REST),
             (points - points[:, feet].mean(axis=(0, 1))) * held[:, None],
             np.degrees(length(operator @ body.rough.positions - vectors)),
+            np.abs(sizes / (np.median(sizes, axis=0) + 1e-12) - 1) * (_BONES & seen),
             seen,
             measured,
         )
@@ -94,16 +99,13 @@ class Performance:
         """Fractional frames on a clock that is half time and half distance moved."""
         return paced_frames(self.steps(weights), count, share=0.5)
 
-    def part(self, start: int, stop: int) -> Performance:
-        """Some of the frames."""
-        arrays = "times", "directions", "positions", "shake", "seen", "measured"
-        return replace(self, **{key: getattr(self, key)[start:stop] for key in arrays})
-
     def mirror(self) -> Performance:
         """The same on the other side."""
         return replace(
             self,
             directions=segments.mirrored(self.directions),
             positions=mirrored(self.positions, STANDARD_JOINTS),
-            **{key: getattr(self, key)[:, segments.TWINS] for key in ("shake", "seen", "measured")},
+            **{
+                key: getattr(self, key)[:, segments.TWINS] for key in ("shake", "stretch", "seen", "measured")
+            },
         )

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gftmocap.features.directions import TWINS, mirrored
 from gftmocap.features.performance import RATE, Performance
-from gftmocap.matching import Lap, Loop, Winding, learn_loop
+from gftmocap.matching import Lap, Loop, learn_loop
 from gftmocap.motion import Array
 from gftmocap.preprocess import blur, sample_at
 from gftmocap.preprocess.standard_body import LENGTHS
 from gftmocap.vectors import Mask, unit
 
-_BLUR_FRAMES = 1.5
+BLUR_FRAMES = 1.5
+"""The smoothing of what is aligned, and of the references' variation along the nodes."""
+
+_HELD = np.radians(2.0)  # a loop with a smaller radius is a pose that is held
 
 
 def loop_channels(directions: Array) -> Array:
@@ -23,15 +27,19 @@ def loop_channels(directions: Array) -> Array:
     return np.asarray((directions * np.sqrt(LENGTHS)[:, None]).reshape(*directions.shape[:-2], -1))
 
 
-def both_sides(performance: Performance) -> list[Array]:
-    """The smooth signal to align, as done and on the other side."""
-    smooth = blur(performance.directions, _BLUR_FRAMES)
+def _both_sides(directions: Array) -> list[Array]:
+    smooth = blur(directions, BLUR_FRAMES)
     return [loop_channels(smooth), loop_channels(mirrored(smooth))]
 
 
 def exercise_loop(performances: Sequence[Performance]) -> Loop:
     """One repetition of what these show, once or many times each and on either side."""
-    return learn_loop([both_sides(performance) for performance in performances])
+    return learn_loop([_both_sides(performance.directions) for performance in performances])
+
+
+def is_held(loop: Loop) -> bool:
+    """Whether an exercise is a pose to be held, which has no repetitions."""
+    return bool(loop.nodes.var(axis=0).sum() < _HELD**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +50,16 @@ class Repetition:
         directions: (nodes, segments, 3).
         steps_s: (nodes - 1,), the time from each node to the next.
         shown: (nodes,), False where the recording begins too late or ends too soon, and its end stands in.
-        shake: (segments,), the mean of `Performance.shake`.
+        shake, stretch: (segments,), the means of the `Performance`'s.
+        path: (frames, segments, 3), the directions in every frame.
     """
 
     directions: Array
     steps_s: Array
     shown: Mask
     shake: Array
+    stretch: Array
+    path: Array
 
     @classmethod
     def of(cls, performance: Performance, lap: Lap) -> Repetition:
@@ -58,6 +69,8 @@ class Repetition:
             lap.by_step(np.diff(lap.frames) / RATE),
             lap.by_node(lap.shown),
             performance.shake[lap.span].mean(axis=0),
+            performance.stretch[lap.span].mean(axis=0),
+            performance.directions[lap.span],
         )
 
     @classmethod
@@ -66,16 +79,25 @@ class Repetition:
         if len(repetitions) == 1:
             return repetitions[0]
         shown = np.array([repetition.shown for repetition in repetitions])
+        directions = unit(_median_where(np.array([r.directions for r in repetitions]), shown))
         return cls(
-            unit(_median_where(np.array([r.directions for r in repetitions]), shown)),
+            directions,
             _median_where(np.array([r.steps_s for r in repetitions]), shown[:, 1:] & shown[:, :-1]),
             np.asarray(shown.any(axis=0)),
             np.median([r.shake for r in repetitions], axis=0),
+            np.median([r.stretch for r in repetitions], axis=0),
+            directions,
         )
 
     def mirror(self) -> Repetition:
         """The same on the other side."""
-        return replace(self, directions=mirrored(self.directions), shake=self.shake[TWINS])
+        return replace(
+            self,
+            directions=mirrored(self.directions),
+            shake=self.shake[TWINS],
+            stretch=self.stretch[TWINS],
+            path=mirrored(self.path),
+        )
 
 
 def _median_where(values: Array, counts: Mask) -> Array:
@@ -86,6 +108,67 @@ def _median_where(values: Array, counts: Mask) -> Array:
     return np.asarray((low + high) / 2)
 
 
-def wind(performance: Performance, loop: Loop) -> Winding:
-    """A performance's way round a loop. Its `version` is 1 where its mirror image fits better."""
-    return loop.align(*both_sides(performance))
+class Split(NamedTuple):
+    """A performance's repetitions, as one side of the exercise sees them.
+
+    Attributes:
+        laps, repetitions: Where each is, and what it holds. Without a whole one, there is what was done.
+        count: The number of whole ones.
+        other_side: Whether they follow the loop's mirror image.
+    """
+
+    laps: list[Lap]
+    repetitions: list[Repetition]
+    count: int  # type: ignore[assignment]
+    other_side: bool
+
+
+def splits(
+    performance: Performance, loop: Loop, cuts: Sequence[slice] | None = None, trust: Array | None = None
+) -> list[Split]:
+    """The ways in which a performance may follow a loop, the side that is nearest to it first.
+
+    Args:
+        performance: The recording.
+        loop: The exercise.
+        cuts: The frames of each repetition, if they are known.
+        trust: (segments,), 0 to 1: how much each segment of the performance may say about its phase.
+    """
+    whole = [slice(0, len(performance.times))]
+    sides = _both_sides(performance.directions)
+    if trust is not None:
+        loop = replace(loop, weights=loop.weights * np.repeat(np.minimum(trust, trust[TWINS]), 3))
+    if is_held(loop):
+        found = [(side, [_over(cut) for cut in cuts or whole], len(cuts or whole)) for side in (0, 1)]
+    elif cuts is None:
+        found = [(w.version, w.laps or [w.attempt], len(w.laps)) for w in loop.align(*sides)]
+    else:
+        found = [(side, [_within(cut, loop, sides[side]) for cut in cuts], len(cuts)) for side in (0, 1)]
+
+    def distance(split: Split) -> float:
+        typical = Repetition.typical(split.repetitions).directions[:-1]
+        return float(
+            ((loop_channels(mirrored(typical) if split.other_side else typical) - loop.nodes) ** 2).sum()
+        )
+
+    ways = [
+        Split(laps, [Repetition.of(performance, lap) for lap in laps], count, bool(side))
+        for side, laps, count in found
+    ]
+    if len(ways) == 1:  # a stance may show another side than the movement does
+        ways.append(ways[0]._replace(other_side=not ways[0].other_side))
+    return sorted(ways, key=lambda split: (round(distance(split), 9), split.other_side))
+
+
+def _over(cut: slice) -> Lap:
+    lap = Lap.through(np.arange(cut.stop - cut.start, dtype=np.float64))
+    return lap._replace(frames=lap.frames + cut.start)
+
+
+def _within(cut: slice, loop: Loop, signal: Array) -> Lap:
+    """The one lap from a cut's first frame to its last."""
+    winding = loop.align(signal[cut])[0]
+    if len(winding.laps) > 1:
+        return _over(cut)
+    lap = (winding.laps or [winding.attempt])[0]
+    return lap._replace(frames=np.r_[cut.start, lap.frames[1:-1] + cut.start, cut.stop - 1])

@@ -1,9 +1,11 @@
 from .alignment import Match as Match
 from .chain import Chain as Chain
 from .cycles import learn_loop as learn_loop
-from .loop import Lap as Lap
+from .cycles import some_of as some_of
+from .following import Follower as Follower
+from .laps import Lap as Lap
+from .laps import Winding as Winding
 from .loop import Loop as Loop
-from .loop import Winding as Winding
 from .matcher import TripletMatcher as TripletMatcher
 from .scanning import Occurrence as Occurrence
 from .scanning import Prefixes as Prefixes

@@ -2,99 +2,95 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
-from gftmocap.matching.loop import NODES, Lap, Loop, Winding, lengths
+from gftmocap.matching.laps import NODES, Lap, Winding, lengths, way_moved
+from gftmocap.matching.loop import Loop
 from gftmocap.matching.tables import Wide
 
-TEACHERS = 10  # signals that seeds are tried on
-SEEDED = 4
-ROUNDS = 3
-LONGER = 0.6  # what a seed e times as long must save in cost
-SAMPLES = 256
+T = TypeVar("T")
+
+_SEEDED, _AVERAGED = 5, 12  # the most signals that give and try seeds, and that are averaged
+_ROUNDS = 3
+_LONGER = 0.6  # what a seed e times as long must save in cost
+_SAMPLES = 128, 1024  # the fewest and the most in which a signal is searched for a period
 
 
-def at_frames(signal: Wide, frames: Wide) -> Wide:
-    """Linear interpolation along the first axis."""
-    before = np.clip(frames.astype(int), 0, max(len(signal) - 2, 0))
+def some_of(items: Sequence[T], count: int) -> list[T]:
+    """At most so many, evenly spread."""
+    return [items[row] for row in np.unique(np.linspace(0, len(items) - 1, count).round().astype(int))]
+
+
+def _at(signal: Wide, frames: Wide) -> Wide:
+    before = frames.astype(int)
     share = (frames - before)[:, None]
     return np.asarray(signal[before] * (1 - share) + signal[np.minimum(before + 1, len(signal) - 1)] * share)
 
 
-def evenly(signal: Wide, weights: Wide, count: int) -> Wide:
-    """So many points from the first to the last, the same way apart."""
-    way = np.append(0, np.cumsum(lengths(np.diff(signal, axis=0) * weights) + 1e-12))
-    return at_frames(signal, np.interp(np.linspace(0, way[-1], count), way, np.arange(len(way))))
+def _evenly(path: Wide, weights: Wide) -> Loop:
+    return Loop(_at(path, Lap.through(way_moved(path * weights)).frames[:-1]), weights)
 
 
-def _seeds(signal: Wide, weights: Wide) -> Iterator[Wide]:
+def _seeds(signal: Wide) -> Iterator[Loop]:
     """The whole signal, and a stretch of each length after which it nearly repeats itself."""
-    yield evenly(signal, weights, NODES + 1)[:-1]
-    count = int(np.clip(len(signal) // 2, SAMPLES // 2, 4 * SAMPLES))
-    path = evenly(signal, weights, count)
-    moves = np.gradient(path * weights, axis=0)
+    ones, way = np.ones(signal.shape[1]), way_moved(signal)
+    yield _evenly(signal, ones)
+    count = int(np.clip(len(signal) // 2, *_SAMPLES))
+    path = _at(signal, np.interp(np.linspace(0, way[-1], count), way, np.arange(len(way))))
+    moves = np.gradient(path, axis=0)
     moves /= lengths(moves)[:, None] + 1e-18
-    alike = moves @ moves.T
-    lags = np.arange(int(0.9 * count))
-    echo = np.array([alike.diagonal(lag).sum() / (count - lag / 2) for lag in lags])
+    alike, radius = moves @ moves.T, np.sqrt(path.var(axis=0).sum()) + 1e-18
+    echo = np.array([alike.trace(lag) / (count - lag / 2) for lag in range(count - count // 10)])
     peaks = 1 + np.flatnonzero((echo[1:-1] > echo[:-2]) & (echo[1:-1] >= echo[2:]))
     peaks = peaks[(np.minimum.accumulate(echo)[peaks] < 0) & (echo[peaks] > 0)]
     for lag in peaks[echo[peaks] >= echo[peaks].max(initial=0) / 2][:2]:
-        repeated = np.convolve(alike.diagonal(lag), np.ones(min(lag, count - lag)), "same")
-        gaps = lengths((path[lag:] - path[:-lag]) * weights)
-        start = int((repeated / lag - gaps / (np.sqrt(path.var(axis=0) @ weights**2) + 1e-18)).argmax())
-        yield evenly(path[start : start + lag + 1], weights, NODES + 1)[:-1]
+        repeated = np.convolve(alike.diagonal(lag), np.ones(min(lag, count - lag)), "same") / lag
+        start = int((repeated - lengths(path[lag:] - path[:-lag]) / radius).argmax())
+        yield _evenly(path[start : start + lag + 1], ones)
 
 
-def _best_side(loop: Loop, sides: Sequence[Wide]) -> tuple[Wide, Winding]:
-    winding = loop.align(*sides)
-    return sides[winding.version], winding
-
-
-def _averaged(loop: Loop, wound: Sequence[tuple[Wide, Winding]]) -> Loop:
+def _averaged(signals: Sequence[Wide], windings: Sequence[Winding]) -> Loop:
     """The mean of the signals' laps, with each channel weighted by signal / (signal + residual)."""
-    own = [np.array([lap.by_node(at_frames(s, lap.frames)) for lap in w.laps]) for s, w in wound]
+    own = [
+        np.array([lap.by_node(_at(signal, lap.frames)) for lap in winding.laps or [winding.attempt]])
+        for signal, winding in zip(signals, windings, strict=True)
+    ]
     mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0)
-    about = mean - mean.mean(axis=0)
-    residual = np.mean(
-        [
-            np.median((laps / w.gain - about).var(axis=1), axis=0)
-            for laps, (_, w) in zip(own, wound, strict=True)
-        ],
-        axis=0,
-    )
-    weights = about.var(axis=0) / (about.var(axis=0) + residual + 1e-3 * about.var(axis=0).max() + 1e-18)
-    return Loop(evenly(mean, weights, NODES + 1)[:-1], weights)
+    residuals = [
+        np.median((laps / winding.gain - mean).var(axis=1), axis=0)
+        for laps, winding in zip(own, windings, strict=True)
+    ]
+    power = mean.var(axis=0)
+    return _evenly(mean, power / (power + np.mean(residuals, axis=0) + 1e-3 * power.max() + 1e-18))
 
 
-def _from_home(loop: Loop, windings: Sequence[Winding]) -> Loop:
+def _from_home(loop: Loop, signals: Sequence[Wide]) -> Loop:
     """The loop from the node at which most signals start and end."""
-    ends = np.array([winding.phase[[0, -1]] for winding in windings]).ravel()
+    ends = np.ravel([loop.align(signal)[0].phase[[0, -1]] for signal in signals])
     votes = np.exp(4 * np.cos(2 * np.pi * (ends - np.arange(NODES)[:, None]) / NODES)).sum(axis=1)
     return Loop(np.roll(loop.nodes, -int(votes.argmax()), axis=0), loop.weights) if loop.closed else loop
 
 
 def learn_loop(signals: Sequence[Sequence[Wide]]) -> Loop:
-    """The loop that these smooth signals wind round most cheaply.
+    """The loop that some smooth signals wind round most cheaply.
 
     Each comes as a list of versions (frames, channels), such as itself and its mirror image, of which the one
-    that fits best counts.
+    that fits best counts. The cheapest seed is aligned with the signals and replaced by their mean, in turn.
     """
-    def some(count: int) -> list[Sequence[Wide]]:
-        return [signals[i] for i in np.unique(np.linspace(0, len(signals) - 1, count).round().astype(int))]
-
-    ones, teachers = np.ones(signals[0][0].shape[1]), some(TEACHERS)
-    seeds = [Loop(nodes, ones) for sides in some(SEEDED) for nodes in _seeds(sides[0], ones)]
+    seeded, averaged = some_of(signals, _SEEDED), some_of(signals, _AVERAGED)
 
     def cost(seed: Loop) -> float:
-        costs = [_best_side(seed, sides)[1].cost for sides in some(SEEDED + 1)]
-        return float(np.mean(costs) + LONGER * np.log(seed.spacing))
+        costs = [min(winding.cost for winding in seed.align(*versions, refits=0)) for versions in seeded]
+        return float(np.mean(costs) + _LONGER * np.log(seed.spacing))
 
-    loop = min(seeds, key=cost)
-    for _ in range(ROUNDS):
-        wound = [_best_side(loop, sides) for sides in teachers]
-        loop = _averaged(loop, wound)
-        loop = _from_home(loop, [loop.align(side) for side, _ in wound])
+    loop = min((seed for versions in seeded for seed in _seeds(versions[0])), key=cost)
+    for turn in range(_ROUNDS):
+        windings = [min(loop.align(*versions), key=lambda winding: winding.cost) for versions in averaged]
+        chosen = [versions[winding.version] for versions, winding in zip(averaged, windings, strict=True)]
+        loop = _averaged(chosen, windings)
+        if turn < _ROUNDS - 1:
+            loop = _from_home(loop, chosen)
     return loop

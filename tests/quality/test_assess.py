@@ -9,7 +9,6 @@ from gftmocap.features.performance import Performance
 from gftmocap.preprocess import blur
 from gftmocap.preprocess.standard_body import HIP_LINE
 from gftmocap.quality.assessment.reference import RECIPE
-from gftmocap.quality.assessment.repetitions import _peaks
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 from gftmocap.synthetic import EXERCISES, exercise
 from gftmocap.vectors import degrees_between, unit

@@ -1,58 +1,63 @@
-"""How far and when each limb moves in one repetition. Nothing here needs an alignment."""
+"""How far and when each limb moves in one repetition."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from gftmocap.features.performance import RATE, Performance
+from gftmocap.errors import MotionError
+from gftmocap.features.performance import RATE
+from gftmocap.features.repetitions import Repetition
 from gftmocap.motion import Array
 from gftmocap.preprocess.standard_body import LENGTHS, SEGMENTS
 from gftmocap.skeleton import LIMBS
-from gftmocap.vectors import degrees_between, unit
+from gftmocap.vectors import Mask
 
 NAMES = tuple(LIMBS)
 OTHER_SIDE = [1, 0, 3, 2, 4]
 TRUNK = NAMES.index("trunk")
+LEGS = np.char.endswith(NAMES, "leg")
 LIMB_OF = np.array([NAMES.index(segment.limb) for segment in SEGMENTS])
 
-# A tracker sees the head and the lines of shoulders and hips less well than the spine.
-_TRUNK_SHARES = {"spine": 1.0, "head": 0.1, "shoulder_line": 0.2, "hip_line": 0.1}
-SHARES = np.eye(len(NAMES))[LIMB_OF].T * [_TRUNK_SHARES.get(segment.name, 0.5) for segment in SEGMENTS]
+_LESSER_SHARE = 0.15  # a tracker sees the head and the lines of shoulders and hips less well than the spine
+SHARES = np.eye(len(NAMES))[LIMB_OF].T * [
+    1 / 2 if segment.limb != "trunk" else 1 if segment.name == "spine" else _LESSER_SHARE
+    for segment in SEGMENTS
+]
 """(limbs, segments): each segment's weight in its limb's mean square."""
+
+_TIMED = slice(4, -4)  # the middle 80% of the nodes: people start and stop as they like
 
 
 class LimbMeasures(NamedTuple):
-    """A value for each limb. The last three are the whole body's, and so the same for all.
+    """A value for each limb. The last two are the whole body's, and so the same for all.
 
     Attributes:
-        range_deg: The furthest that its segments turn from where they started.
+        range_deg: The angle between its two poses that lie furthest apart.
         turn: When it is furthest out, as a share of `duration_s`.
         duration_s: The time in which the body does the middle 80% of its movement.
-        distance: How far the body moves along its path.
-        end_share: How far it ends from its start, as a share of the furthest that it got.
+        shown: The share of the movement that the recording holds.
     """
 
     range_deg: Array
     turn: Array
     duration_s: Array
-    distance: Array
-    end_share: Array
+    shown: Array
 
 
-def measure(repetition: Performance, weights: Array) -> LimbMeasures:
-    """The measures of one repetition; `weights` say whose movement sets the clock."""
-    directions, times = repetition.directions, repetition.times
-    squares = degrees_between(directions, unit(directions[:3].sum(axis=0))) ** 2 + 1e-9
-    away, body_away = squares @ SHARES.T, np.sqrt(squares @ weights)
-    speed = repetition.steps(weights)
-    moved = np.cumsum(np.r_[0, np.maximum(speed - 0.1 * speed.max(), 0) + 1e-7])  # swaying at rest is none
-    start, end = np.interp([0.1 * moved[-1], 0.9 * moved[-1]], moved, times)
-    during = away * (np.clip(np.minimum(times - start, end - times) * RATE + 1, 0, 1))[:, None]
-    turn = (times @ during / during.sum(axis=0) - start) / (end - start)
-    of_body = np.outer([end - start, moved[-1], body_away[-1] / body_away.max()], np.ones(len(NAMES)))
-    return LimbMeasures(np.sqrt(away.max(axis=0)), turn, *of_body)
+def measure(repetition: Repetition) -> LimbMeasures:
+    """The measures of one repetition."""
+    by_segment = repetition.directions.swapaxes(0, 1)
+    angles = np.degrees(np.arccos(np.clip(by_segment @ by_segment.swapaxes(1, 2), -1, 1)))
+    squares = np.tensordot(SHARES, angles**2, 1)
+    times = np.append(0, np.cumsum(repetition.steps_s))[_TIMED]
+    duration = max(times[-1] - times[0], 1 / RATE)
+    away = np.gradient(times) * squares[:, 0, _TIMED] + 1e-6
+    turn = away @ (times - times[0]) / away.sum(axis=1) / duration
+    of_body = np.outer([duration, repetition.shown.mean()], np.ones(len(NAMES)))
+    return LimbMeasures(np.sqrt(squares.max(axis=(1, 2))), turn, *of_body)
 
 
 def involvement(movement: Array) -> Array:
@@ -60,3 +65,17 @@ def involvement(movement: Array) -> Array:
     moved = SHARES @ (movement * LENGTHS)
     shares: Array = np.minimum(2 * moved / max(moved.max(), 1e-9), 1)
     return shares
+
+
+def named(names: str | Iterable[str]) -> Mask:
+    """The limbs that some words name: "left_arm", "trunk", "arms", "legs" or a side, with commas between."""
+    chosen = np.zeros(len(NAMES), dtype=bool)
+    for name in ",".join([names] if isinstance(names, str) else names).split(","):
+        word = "_".join(name.lower().replace("-", " ").split())
+        meant = [word == limb or word.removesuffix("s") in limb.split("_") for limb in NAMES]
+        if not any(meant):
+            raise MotionError(
+                f"No limb {name!r} to judge. Choose from {', '.join(NAMES)}, arms, legs, left and right."
+            )
+        chosen |= meant
+    return chosen

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gftmocap.features.repetitions import Repetition
 from gftmocap.motion import Array
 from gftmocap.preprocess import Recipe
 from gftmocap.preprocess.standard_body import SEGMENTS, SHOULDER_LINE
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Comparison
-from gftmocap.quality.assessment.feedback import Finding, findings
+from gftmocap.quality.assessment.curves import curve_table, range_table
+from gftmocap.quality.assessment.feedback import Fault, faults, told, too_few
+from gftmocap.quality.assessment.findings import Finding
 from gftmocap.quality.movement.angles import ANGLES, differences
 from gftmocap.skeleton import STANDARD_JOINTS, mirror_pairs
-from gftmocap.vectors import Mask
+from gftmocap.vectors import Mask, degrees_between
+from gftmocap.wording import number_of
 
 _ENDS = [
     {"neck"} if index == SHOULDER_LINE else {"pelvis"} if s.name == "hip_line" else {s.start, s.end}
@@ -37,16 +41,17 @@ def _rms(values: Any) -> Array:
 class Assessment:
     """How an attempt differs from a reference. Every score is in degrees, and 0 is a perfect match.
 
-    With several references a deviation counts less the more they vary among themselves. `findings` and
-    `angles` always hold the plain angles.
+    Scores are those of the typical repetition. With several references a deviation counts less the more they
+    vary among themselves. `findings`, `angles`, `curves` and `ranges` always hold plain angles.
 
     Attributes:
         name: The attempt's name.
         joints: The joints that were judged.
-        present: Which of the twelve segments those make.
+        present: Which of the twelve segments those make, of the limbs that were asked for.
         times: The attempt's frame times.
-        comparisons: One for each repetition in the attempt.
-        missed: One for each repetition that the reference has and the attempt lacks, as if standing still.
+        comparisons: One for each repetition that is judged or, without a whole one, for what was done.
+        count: The number of repetitions done.
+        prescribed: The number under which that is a finding.
         reference_notes, attempt_notes: What the user should know of each, such as joints left out.
         repaired: The share of the attempt's positions that `repair` changed.
         recipe: How the recordings were prepared.
@@ -57,7 +62,8 @@ class Assessment:
     present: Mask
     times: Array
     comparisons: tuple[Comparison, ...]
-    missed: tuple[Comparison, ...]
+    count: int
+    prescribed: int
     reference_notes: tuple[str, ...]
     attempt_notes: tuple[str, ...]
     repaired: float
@@ -70,9 +76,44 @@ class Assessment:
         return self.reference_notes + self.attempt_notes
 
     @cached_property
+    def typical(self) -> Comparison:
+        """That of the typical repetition, which has their median pose at each phase."""
+        if len(self.comparisons) == 1:
+            return self.comparisons[0]
+        typical = Repetition.typical([comparison.repetition for comparison in self.comparisons])
+        return replace(self.comparisons[0], repetition=typical)
+
+    @property
     def _by_limb(self) -> Array:
-        """Posture and timing, (2, limbs), over all repetitions."""
-        return _rms([(c.posture, c.timing) for c in self.comparisons + self.missed])
+        """Posture and timing, (2, limbs)."""
+        return np.array([self.typical.posture, self.typical.timing])
+
+    @property
+    def _whole(self) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.finished == 1]
+
+    @property
+    def consistency(self) -> float:
+        """Plain degrees by which the moving segments differ from one repetition to the next; NaN for one.
+
+        It is the standard deviation about the typical repetition, so 0 is perfectly consistent.
+        """
+        weights = self.typical.template.weights * self.typical.judged[limbs.LIMB_OF]
+        off = [degrees_between(c.directions, self.typical.directions) ** 2 @ weights for c in self._whole]
+        return float(np.sqrt(np.mean(off) / weights.sum() * len(off) / (len(off) - 1))) if off[1:] else np.nan
+
+    @property
+    def fatigue(self) -> float:
+        """The percentage of its range that the movement loses over the set; NaN under three repetitions.
+
+        It is the fall of a line through the moving limbs' ranges, as a share of that line's larger end.
+        """
+        if len(whole := self._whole) < 3:
+            return np.nan
+        moving = self.typical.template.shares[0] * self.typical.judged
+        line = np.polyfit(np.linspace(0, 1, len(whole)), [c.measures.range_deg @ moving for c in whole], 1)
+        first, last = np.polyval(line, [0, 1])
+        return float(100 * (first - last) / max(first, last, 1e-9))
 
     @property
     def total(self) -> float:
@@ -108,10 +149,8 @@ class Assessment:
             "deviation_deg": np.hypot(posture, timing),
             "posture_deg": posture,
             "timing_deg": timing,
-            "range_deg": np.mean([c.measures.range_deg for c in self.comparisons], axis=0),
-            "reference_range_deg": np.mean(
-                [np.median(c.template.measures.range_deg, axis=0) for c in self.comparisons], axis=0
-            ),
+            "range_deg": self.typical.measures.range_deg,
+            "reference_range_deg": np.median(self.typical.template.measures.range_deg, axis=0),
         }
         return pd.DataFrame(columns)[limbs.SHARES @ self.present > 0].reset_index(drop=True)
 
@@ -130,12 +169,13 @@ class Assessment:
     @property
     def per_joint(self) -> pd.Series:
         """Each joint's deviation along the aligned path."""
-        values, names = self._at_joints(np.concatenate([c.deviation for c in self.comparisons + self.missed]))
+        values, names = self._at_joints(self.typical.deviation)
         return pd.Series(_rms(values), names, name="deviation_deg")
 
     def _on_frames(self, values: list[Array]) -> tuple[Array, pd.Index]:
         known = np.concatenate([c.times for c in self.comparisons])
-        columns = [np.interp(self.times, known, column) for column in np.concatenate(values).T]
+        order = np.argsort(known, kind="stable")
+        columns = [np.interp(self.times, known[order], column) for column in np.concatenate(values)[order].T]
         return np.transpose(columns), pd.Index(self.times, name="time_s")
 
     @property
@@ -172,15 +212,15 @@ class Assessment:
 
         basis = resolve_basis("natural", self.joints)
         columns = [STANDARD_JOINTS.index(joint) for joint in basis.joints]
-        offsets = [np.subtract(*c.poses) for c in self.comparisons + self.missed]
-        energy = (basis.transform(np.concatenate(offsets)[:, columns]) ** 2).sum(axis=-1).mean(axis=0)
+        offsets = np.subtract(*self.typical.poses)
+        energy = (basis.transform(offsets[:, columns]) ** 2).sum(axis=-1).mean(axis=0)
         return basis.modes.assign(energy=energy, share=energy / max(energy.sum(), 1e-20))
 
     @property
     def repetitions(self) -> pd.DataFrame:
         """DataFrame(repetition, start_s, end_s, total_deg, posture_deg, timing_deg, worst_limb)."""
         rows = [
-            (number, c.times[0], c.times[-1], c.total, posture, timing, limbs.NAMES[worst])
+            (number, *c.span, c.total, posture, timing, limbs.NAMES[worst])
             for number, c in enumerate(self.comparisons, 1)
             for posture, timing in [np.linalg.norm([c.posture, c.timing], axis=1)]
             for worst in [np.hypot(c.posture, c.timing).argmax()]
@@ -207,31 +247,55 @@ class Assessment:
         ]
         return pd.concat(tables, ignore_index=True)
 
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The plain joint angles of each repetition, a row a node, with the references' median and band.
+
+        DataFrame(repetition, angle, percent, time_s, angle_deg, reference_deg, reference_low_deg,
+        reference_high_deg). `percent` is of the movement's way, and an angle that was not measured is NaN.
+        """
+        return curve_table(self.comparisons, self.present)
+
+    @property
+    def ranges(self) -> pd.DataFrame:
+        """Each repetition's ranges of motion, with the references' median and band.
+
+        DataFrame(repetition, angle, least_deg, most_deg, range_deg, reference_range_deg, reference_low_deg,
+        reference_high_deg).
+        """
+        return range_table(self.comparisons, self.present)
+
+    @cached_property
+    def _faults(self) -> list[Fault]:
+        span = float(self.times[0]), float(self.times[-1])
+        return too_few(self.count, self.prescribed, span) + faults(self.comparisons, np.hypot(*self._by_limb))
+
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """DataFrame(repetition, limb, measure, amount, unit, start_s, end_s, text), each worst limb first."""
-        rows = [(number, *found) for number, c in enumerate(self.comparisons, 1) for found in findings(c)]
-        return pd.DataFrame(rows, columns=["repetition", *Finding._fields])
+        """DataFrame(repetition, limb, measure, amount, unit, start_s, end_s, text, grade), the worst first.
+
+        A fault has a row for each repetition that shows it, and one grade. Too few repetitions have none.
+        """
+        rows = [
+            (number or None, *found[:-1], fault.grade)
+            for fault in self._faults
+            for number, found in fault.found.items()
+        ]
+        table = pd.DataFrame(rows, columns=["repetition", *Finding._fields[:-1], "grade"])
+        return table.astype({"repetition": "Int64"})
 
     @property
     def feedback(self) -> list[str]:
-        """The findings as sentences, worst limb first; empty if nothing lies outside the normal variation.
+        """At most three findings as graded sentences; empty if nothing lies outside the normal variation.
 
         A fault that recurs is given once, from the repetition where it is largest.
         """
-        done, table = len(self.comparisons), self.findings
-        count = f"{done} of the reference's {done + len(self.missed)} repetitions done"
-        lines = [f"{count}; the rest count as standing still"] * bool(self.missed)
-        # A limb that jitters in some repetitions is not to be trusted in the others.
-        shaking = table["measure"] == "shake"
-        table = table[shaking | ~table["limb"].isin(table["limb"][shaking])]
-        table = table.iloc[np.argsort(-self.per_limb[table["limb"]].to_numpy(), kind="stable")]
-        for _, rows in table.groupby(["limb", "measure", table["amount"] > 0], sort=False):
-            worst = rows.iloc[rows["amount"].abs().argmax()]
-            others = ", ".join(str(number) for number in rows["repetition"] if number != worst["repetition"])
-            where = f" (repetition {worst['repetition']}{'; also ' * bool(others)}{others})"
-            lines.append(worst["text"] + where * (done > 1))
-        return lines
+        return [fault.sentence(numbered=len(self.comparisons) > 1) for fault in told(self._faults)]
+
+    @property
+    def grade(self) -> str:
+        """The highest grade of any finding: "slight", "clear" or "marked", or "" without one."""
+        return max(self._faults, key=lambda fault: fault.severity).grade if self._faults else ""
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table by name, each without an index."""
@@ -244,6 +308,8 @@ class Assessment:
             "modes": self.per_mode,
             "frames": self.joint_map.add_suffix("_deg").assign(body_deg=self.per_frame).reset_index(),
             "angles": self.angles,
+            "curves": self.curves,
+            "ranges": self.ranges,
         }
 
     def summary(self) -> dict[str, Any]:
@@ -257,16 +323,20 @@ class Assessment:
             "per_limb": self.per_limb.to_dict(),
             "per_joint": self.per_joint.to_dict(),
             "repetitions": self.repetitions.to_dict(orient="records"),
+            "count": self.count,
+            "prescribed": self.prescribed,
+            "consistency_deg": self.consistency,
+            "fatigue_percent": self.fatigue,
+            "grade": self.grade,
             "feedback": self.feedback,
             "repaired": self.repaired,
             "notes": list(self.notes),
         }
 
     def __repr__(self) -> str:
-        done = len(self.comparisons)
         return (
             f"<Assessment of {self.name!r}: total {self.total:.1f}° (posture {self.posture:.1f}°, "
-            f"timing {self.timing:.1f}°), {done} repetition{'s' * (done > 1)}>"
+            f"timing {self.timing:.1f}°), {number_of(self.count, 'repetition')}>"
         )
 
     def _repr_html_(self) -> str:

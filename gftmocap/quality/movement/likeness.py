@@ -21,7 +21,7 @@ _ENDS = np.cumsum([len(_UPPER[0]), REST.size])
 SIGNATURE_SIZE = int(_ENDS[-1]) + len(REST)
 
 _POSE_WEIGHT = 0.3
-_LEAST_FOR_ONE, _LEAST_FOR_MANY = 0.2, 0.36
+LEAST_FOR_ONE, _LEAST_FOR_MANY = 0.2, 0.36
 _REFUSED_SHARE, _DOUBTED_SHARE = 0.45, 0.65  # of the examples' likeness to each other
 
 
@@ -111,7 +111,7 @@ class Bars(NamedTuple):
         agreement = np.median(likeness(examples, examples).mean(axis=1, where=apart)) if trust else 0.0
         refused = min(_REFUSED_SHARE * agreement, _LEAST_FOR_MANY)
         return cls(
-            float(trust * refused + (1 - trust) * _LEAST_FOR_ONE),
+            float(trust * refused + (1 - trust) * LEAST_FOR_ONE),
             float(trust * _DOUBTED_SHARE * agreement + (1 - trust) * _LEAST_FOR_MANY),
         )
 

@@ -1,0 +1,83 @@
+"""The looped alignment a frame at a time, in constant memory."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gftmocap.matching.circling import TURNED, circle
+from gftmocap.matching.laps import MOST_OF_A_LAP, NODES
+from gftmocap.matching.loop import TURNING, Loop
+from gftmocap.matching.tables import Wide
+
+_NEARLY_ROUND = 0.85  # of a lap: it is counted from here, as a signal may stop short of where it started
+_LATELY = 3  # a version leads by about the last third of a lap
+
+
+class Follower:
+    """The best path so far round a loop, for each version of a signal, such as itself and its mirror image.
+
+    Attributes:
+        version: The one that has lately been nearest to the loop.
+        count: The laps made. Each counts for the version that led as it ended.
+    """
+
+    def __init__(self, loop: Loop, versions: int = 1) -> None:
+        self._paths = [_Paths(loop) for _ in range(versions)]
+        self._lead = np.zeros(versions)
+        self.version, self.count = 0, 0
+
+    @property
+    def node(self) -> int:
+        """Where the best path is."""
+        return self._paths[self.version].node
+
+    def push(self, frames: Wide) -> None:
+        """Take the next frame of each version, (versions, channels), of a smooth signal."""
+        before = [paths.count for paths in self._paths]
+        shares, misfits = np.transpose([paths.push(f) for paths, f in zip(self._paths, frames, strict=True)])
+        self._lead += min(_LATELY * shares.max(), 1) * (misfits - self._lead)
+        self.version = int(self._lead.argmin())
+        self.count += self._paths[self.version].count - before[self.version]
+
+
+class _Paths:
+    """The states of `circle`, each with the nodes that its own path has passed.
+
+    The signal's offset and usual distance are running means over about a lap of its way; its gain is 1.
+    """
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop, self.node, self.count = loop, 0, 0
+        self._totals = np.zeros((2, loop.ways, NODES))
+        self._steps = np.zeros((1, loop.ways, NODES), np.int8)
+        self._ways, self._nodes = np.indices((loop.ways, NODES))
+        # A path that starts late in a lap has that lap's rest still to go.
+        ahead = (1 - 2 * self._ways) * self._nodes % NODES
+        self._passed = np.where(ahead > (1 - MOST_OF_A_LAP) * NODES, ahead - NODES, ahead)
+        self._centre = loop.nodes.mean(axis=0) * loop.scale
+        self._offset, self._usual = np.zeros_like(self._centre), 0.0
+        self._last: Wide | None = None
+        circle(self._totals, np.zeros((0, loop.ways, NODES)), np.zeros((0, NODES)), TURNING, self._steps)
+
+    def push(self, frame: Wide) -> tuple[float, float]:
+        """Take a frame. Give the share of a lap that it moved, and its distance from its node as it is."""
+        loop, scaled = self.loop, frame * self.loop.scale - self._centre
+        distances = loop.distances((scaled - self._offset)[None])
+        if self._last is None:
+            self._last, self._usual = scaled, float(distances.min())
+            self._totals[0] = distances
+        move, self._last = scaled - self._last, scaled
+        staying, passing, _ = loop.costs(distances, move[None], self._usual)
+        circle(self._totals, staying, passing, TURNING, self._steps)
+        self._totals[0] -= self._totals[0].min()
+
+        turned, steps = self._steps[0] == TURNED, np.maximum(self._steps[0], 0)
+        before = (self._nodes - (1 - 2 * self._ways) * steps) % NODES
+        self._passed = self._passed[self._ways ^ turned, before] + steps
+        way, self.node = divmod(int(self._totals[0].argmin()), NODES)
+        self.count = max(self.count, int(self._passed[way, self.node] / NODES + 1 - _NEARLY_ROUND))
+
+        off, share = scaled - loop.points[self.node], min(np.sqrt(move @ move) / (NODES * loop.spacing), 1)
+        self._offset += share * (off - self._offset)
+        self._usual += share * (distances.min() - self._usual)
+        return share, float(off @ off)

@@ -1,0 +1,202 @@
+"""One repetition as the references do it: a mean path with a band of normal variation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gftmocap.features.directions import emphasis, joint_angles, mirrored, moves
+from gftmocap.features.repetitions import BLUR_FRAMES, Repetition
+from gftmocap.matching import some_of
+from gftmocap.motion import Array
+from gftmocap.preprocess import blur
+from gftmocap.preprocess.standard_body import LENGTHS
+from gftmocap.quality.assessment import limbs
+from gftmocap.quality.movement.angles import differences
+from gftmocap.vectors import Mask, degrees_between, unit
+
+TOLERANCE_DEG = 3.0
+"""A deviation counts in full while the references differ from each other by much less than this."""
+
+IDLE = 0.15
+"""A limb with less `involvement` than this is at rest."""
+
+_POOLED = 40  # the most single repetitions from which the variation of an angle is taken
+
+
+def spread(values: Array) -> Array:
+    """The standard deviation, along the first axis, to expect of one more example; 0 for a single one."""
+    scatter: Array = np.sqrt(np.pi / 2) * np.abs(values - np.median(values, axis=0)).mean(axis=0)
+    return np.asarray(scatter * _one_more(len(values)) ** 0.5)
+
+
+def _one_more(count: int) -> float:
+    return (count + 1) / max(count - 1, 1)
+
+
+class Example(NamedTuple):
+    """One reference recording: its typical repetition with that one's measures, and all of them."""
+
+    typical: Repetition
+    measures: limbs.LimbMeasures
+    repetitions: list[Repetition]
+    levelled: bool
+
+    def mirror(self) -> Example:
+        """The same on the other side."""
+        measures = limbs.LimbMeasures(*(values[limbs.OTHER_SIDE] for values in self.measures))
+        return Example(self.typical.mirror(), measures, [r.mirror() for r in self.repetitions], self.levelled)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """What some examples have in common, and how they vary."""
+
+    examples: tuple[Example, ...]
+
+    def without(self, rows: set[int]) -> Template:
+        """The template of the other examples."""
+        return replace(self, examples=tuple(e for row, e in enumerate(self.examples) if row not in rows))
+
+    @cached_property
+    def members(self) -> Array:
+        """(examples, nodes, segments, 3), each one's typical repetition."""
+        return np.array([example.typical.directions for example in self.examples])
+
+    @cached_property
+    def nodes(self) -> Array:
+        """(nodes, segments, 3), the mean directions."""
+        return unit(self.members.sum(axis=0))
+
+    @cached_property
+    def times(self) -> Array:
+        """(nodes,), mean seconds from the start."""
+        return np.append(0, np.cumsum(np.mean([e.typical.steps_s for e in self.examples], axis=0)))
+
+    @cached_property
+    def measures(self) -> limbs.LimbMeasures:
+        """The examples' measures, as arrays (examples, limbs)."""
+        return limbs.LimbMeasures(*np.array([example.measures for example in self.examples]).swapaxes(0, 1))
+
+    @cached_property
+    def shake(self) -> Array:
+        """(segments,), how much an example typically shakes."""
+        return np.asarray(np.median([example.typical.shake for example in self.examples], axis=0))
+
+    @cached_property
+    def stretch(self) -> Array:
+        """(segments,), how much an example's bones typically change in length."""
+        return np.asarray(np.median([example.typical.stretch for example in self.examples], axis=0))
+
+    @property
+    def levelled(self) -> bool:
+        """Whether every example stood."""
+        return all(example.levelled for example in self.examples)
+
+    @cached_property
+    def weights(self) -> Array:
+        """(segments,), adding up to 1: the long ones that move."""
+        return emphasis(self.nodes.var(axis=0).sum(axis=-1))
+
+    @cached_property
+    def one_sided(self) -> bool:
+        """Whether the movement and its mirror image go to clearly different poses."""
+        poses, others = (moves(nodes).reshape(len(nodes), -1) for nodes in (self.nodes, mirrored(self.nodes)))
+        apart = ((poses[:, None] - others) ** 2).sum(axis=-1).min(axis=1)
+        return bool(apart.sum() > IDLE * (poses**2).sum() + 1e-3)
+
+    @cached_property
+    def shares(self) -> tuple[Array, Array]:
+        """For each limb, 0 to 1: how far the exercise moves it, and how far it moves it and its twin."""
+        alone = limbs.involvement(self.nodes.var(axis=0).sum(axis=-1))
+        return alone, np.minimum(alone, alone[limbs.OTHER_SIDE])
+
+    @cached_property
+    def used(self) -> Mask:
+        """The limbs that the exercise moves or must hold still. In an arm exercise one may sit or stand."""
+        alone = self.shares[0]
+        return np.asarray(~limbs.LEGS | (alone[limbs.LEGS].max() >= IDLE) | (alone.max() < 1))
+
+    @cached_property
+    def leeway(self) -> Array:
+        """The factor that widens each limb's band: what a resting arm or leg does is mostly style.
+
+        A single reference has no band to widen.
+        """
+        wider = 1 / np.maximum(self.shares[0], IDLE) - 1
+        wider[limbs.TRUNK] = 0
+        return 1 + wider * (1 - 1 / len(self.examples))
+
+    def _discount(self, offsets: Array) -> Array:
+        """A metric (…, 3, 3) that shrinks a deviation in the directions in which these `offsets` vary."""
+        columns = np.moveaxis(offsets / np.radians(TOLERANCE_DEG), 0, -1)
+        scatter = columns @ columns.swapaxes(-1, -2) / len(offsets) * _one_more(len(offsets))
+        return np.linalg.inv(np.eye(3) + blur(scatter, BLUR_FRAMES))
+
+    @cached_property
+    def pose_discount(self) -> Array:
+        """(1, segments, 3, 3), for the mean pose."""
+        return self._discount((self.members - self.nodes).mean(axis=1, keepdims=True))
+
+    @cached_property
+    def path_discount(self) -> Array:
+        """(nodes, segments, 3, 3), for the movement about the mean pose."""
+        offsets = self.members - self.nodes
+        return self._discount(offsets - offsets.mean(axis=1, keepdims=True))
+
+    @cached_property
+    def discount(self) -> Array:
+        """(nodes, segments, 3, 3), for a single pose."""
+        return np.asarray(
+            self._discount(self.members - self.nodes) / self.leeway[limbs.LIMB_OF, None, None] ** 2
+        )
+
+    def shape_deg(self, directions: Array) -> Array:
+        """The angle between a movement (…, nodes, segments, 3) and the mean one, whatever their sizes."""
+        scale = np.sqrt(np.sqrt(self.weights / LENGTHS))[:, None]
+        ours, theirs = (
+            unit((moves(d) * scale).reshape(*d.shape[:-3], -1), shortest=1e-6)
+            for d in (directions, self.nodes)
+        )
+        return degrees_between(ours, theirs)
+
+    @cached_property
+    def usual_shape_deg(self) -> float:
+        """The root mean square of the examples' `shape_deg`."""
+        return float(np.sqrt(np.mean(self.shape_deg(self.members) ** 2)))
+
+    @cached_property
+    def _pooled(self) -> list[Repetition]:
+        """Single repetitions, whole where there are any, of each example alike."""
+        each = -(-_POOLED // len(self.examples))
+        own = [
+            [r for r in e.repetitions if r.shown.all()] or [e.typical]
+            for e in some_of(self.examples, _POOLED)
+        ]
+        return [repetition for repetitions in own for repetition in some_of(repetitions, each)]
+
+    @cached_property
+    def pooled_measures(self) -> limbs.LimbMeasures:
+        """The measures of single repetitions, as arrays (repetitions, limbs)."""
+        if all(len(example.repetitions) == 1 for example in self.examples):
+            return self.measures
+        return limbs.LimbMeasures(*np.array([limbs.measure(r) for r in self._pooled]).swapaxes(0, 1))
+
+    @cached_property
+    def angle_spread(self) -> Array:
+        """(nodes, angles): the standard deviation of single repetitions in each of the `differences`."""
+        pooled = np.array([repetition.directions for repetition in self._pooled])
+        return blur(spread(differences(pooled, self.nodes)[0]), BLUR_FRAMES)
+
+    @cached_property
+    def curves(self) -> Array:
+        """(repetitions, nodes, angles): the `joint_angles` of single repetitions."""
+        return joint_angles(np.array([repetition.directions for repetition in self._pooled]))
+
+    @cached_property
+    def ranges(self) -> Array:
+        """(repetitions, angles): their ranges of motion."""
+        return np.array([np.ptp(joint_angles(repetition.path), axis=0) for repetition in self._pooled])
