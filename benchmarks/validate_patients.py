@@ -13,6 +13,7 @@ from validate_quality import DEVELOPMENT, assessed, by_half, kimore_development,
 
 import gftmocap as gm
 from gftmocap.quality import Reference
+from gftmocap.quality.faults import ARMS_AND_LEGS
 
 IRDS_DEVELOPMENT = ("101", "105", "301", "305", "201", "205", "209", "213", "217")
 
@@ -29,7 +30,11 @@ def folds(name):
     for _, rows in table.groupby("label"):
         for half in people[len(people) // 2 :], people[: len(people) // 2]:
             good = rows[rows.subject.isin(half) & (rows.correct == 1)]
-            good = good.groupby(["subject", "position"]).nth([1, 3]) if name == "irds" else good.groupby("subject").nth([2, 4, 6])
+            good = (
+                good.groupby(["subject", "position"]).nth([1, 3])
+                if name == "irds"
+                else good.groupby("subject").nth([2, 4, 6])
+            )
             tested = rows[~rows.subject.isin(half) & (healthy[rows.index] | (half[0] != people[0]))]
             yield tested, Reference(motions[good.index])
 
@@ -84,8 +89,17 @@ def described(result):
         return outcome(result)
     grades = set(result.findings.get("grade", ()))
     legs = result.findings["limb"].str.endswith("leg").any()
-    told = {"told": len(result.feedback), "marked": "marked" in grades, "clear": bool(grades - {"slight"}), "legs": legs}
-    return outcome(result) | told | {"total": result.total, "count": len(result.repetitions), "silent": not result.feedback}
+    told = {
+        "told": len(result.feedback),
+        "marked": "marked" in grades,
+        "clear": bool(grades - {"slight"}),
+        "legs": legs,
+    }
+    return (
+        outcome(result)
+        | told
+        | {"total": result.total, "count": len(result.repetitions), "silent": not result.feedback}
+    )
 
 
 def _shares(table, *keys):
@@ -136,7 +150,9 @@ def kimore_sets():
     table, found = table.assign(development=table.subject.isin(kimore_development(table))), []
     for _, rows in table.groupby("label"):
         experts = rows.index[rows.group == "Expert"][:10]
-        found.append((rows.drop(experts), Reference(motions[experts[::2]]), Reference(motions[experts[1::2]])))
+        found.append(
+            (rows.drop(experts), Reference(motions[experts[::2]]), Reference(motions[experts[1::2]]))
+        )
     return found
 
 
@@ -160,7 +176,10 @@ def kimore():
         by_half(pd.concat([table, table.assign(label="all")]), value, "label")
     _shares(table, "who")
     for half, part in _halves(table).items():
-        ranks = [-own[["total", "second"]].corrwith(own.score, method="spearman").mean() for _, own in part.groupby("label")]
+        ranks = [
+            -own[["total", "second"]].corrwith(own.score, method="spearman").mean()
+            for _, own in part.groupby("label")
+        ]
         print(f"Spearman, {half}: {np.mean(ranks):.3f}", np.round(ranks, 2))
     print()
 
@@ -172,12 +191,16 @@ def strides():
     for row in table[table.label.isin(["walk", "run", "jump"])].itertuples():
         motion, reference = motions[row.Index], Reference(motions[row.Index])
         rows.append({"label": row.label, "later": gm.assess(motion.crop(1 / motion.rate), reference).total})
-        limb = gm.quality.faults.ARMS_AND_LEGS[row.Index % 4]
+        limb = ARMS_AND_LEGS[row.Index % 4]
         for sigma in 0.1, 0.5:
             result = assessed(gm.perturb(motion, limbs=limb, sigma=sigma), reference)
             rows[-1][f"first at {sigma}"] = bool(result) and result.per_limb.idxmax() == limb
     groups = pd.DataFrame(rows).groupby("label")
-    later = groups["later"].agg(["size", "median", "max"]).assign(under_2=groups["later"].agg(lambda t: (t <= 2).mean()))
+    later = (
+        groups["later"]
+        .agg(["size", "median", "max"])
+        .assign(under_2=groups["later"].agg(lambda t: (t <= 2).mean()))
+    )
     print(later.join(groups.mean().drop(columns="later")).round(2).to_string(), end="\n\n")
 
 

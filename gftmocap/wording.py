@@ -22,3 +22,11 @@ def repair_sentence(share: float) -> str:
     if not share:
         return "Nothing needed repair."
     return f"{100 * share:.2g}% of the joint positions were repaired; gftmocap repair lists them."
+
+
+def set_sentence(consistency_deg: float, fatigue_percent: float) -> str:
+    """How a set's repetitions differ from each other; empty where that is not known."""
+    if not consistency_deg >= 0:
+        return ""
+    trend = f", and the range {'falls' if fatigue_percent > 0 else 'grows'} by {abs(fatigue_percent):.0f}% over the set"
+    return f"The repetitions differ from each other by {consistency_deg:.1f}°{trend * (abs(fatigue_percent) >= 1)}."

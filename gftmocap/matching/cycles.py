@@ -16,6 +16,7 @@ T = TypeVar("T")
 _SEEDED, _AVERAGED = 5, 12  # the most signals that give and try seeds, and that are averaged
 _ROUNDS = 3
 _LONGER = 0.6  # what a seed e times as long must save in cost
+_FAINTEST = 0.1  # the least autocorrelation of a period
 _SAMPLES = 128, 1024  # the fewest and the most in which a signal is searched for a period
 
 
@@ -45,7 +46,7 @@ def _seeds(signal: Wide) -> Iterator[Loop]:
     alike, radius = moves @ moves.T, np.sqrt(path.var(axis=0).sum()) + 1e-18
     echo = np.array([alike.trace(lag) / (count - lag / 2) for lag in range(count - count // 10)])
     peaks = 1 + np.flatnonzero((echo[1:-1] > echo[:-2]) & (echo[1:-1] >= echo[2:]))
-    peaks = peaks[(np.minimum.accumulate(echo)[peaks] < 0) & (echo[peaks] > 0)]
+    peaks = peaks[(np.minimum.accumulate(echo)[peaks] < 0) & (echo[peaks] > _FAINTEST)]
     for lag in peaks[echo[peaks] >= echo[peaks].max(initial=0) / 2][:2]:
         repeated = np.convolve(alike.diagonal(lag), np.ones(min(lag, count - lag)), "same") / lag
         start = int((repeated - lengths(path[lag:] - path[:-lag]) / radius).argmax())

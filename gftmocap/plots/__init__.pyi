@@ -1,3 +1,5 @@
+from .angles import plot_angle_curves as plot_angle_curves
+from .angles import plot_progress as plot_progress
 from .animation import animate_mode as animate_mode
 from .animation import animate_reconstruction as animate_reconstruction
 from .animation import save_animation as save_animation

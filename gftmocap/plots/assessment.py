@@ -106,9 +106,10 @@ def _draw_map(assessment: Assessment, ax: Axes) -> None:
 def _draw_alignment(assessment: Assessment, ax: Axes) -> None:
     for index, comparison in enumerate(assessment.comparisons):
         usual, first = comparison.template.times, index == 0
+        order = np.argsort(comparison.times, kind="stable")
         pace = "at the reference's pace" if first else None
-        ax.plot(comparison.times[0] + usual, usual, "--", color=_REFERENCE_COLOUR, label=pace)
-        ax.plot(comparison.times, usual, color="0.15", label="attempt" if first else None)
+        ax.plot(comparison.span[0] + usual, usual, "--", color=_REFERENCE_COLOUR, label=pace)
+        ax.plot(comparison.times[order], usual[order], color="0.15", label="attempt" if first else None)
     ax.set(xlabel="Time in the attempt (s)", ylabel="Reference (s)", xlim=assessment.times[[0, -1]])
     ax.set_title("Alignment", loc="left")
     ax.legend(loc="lower right", bbox_to_anchor=(1, 0.95), ncols=2)

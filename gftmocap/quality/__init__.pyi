@@ -1,6 +1,8 @@
 from .assessment.assessing import assess as assess
 from .assessment.assessing import usual_total as usual_total
 from .assessment.many import assess_many as assess_many
+from .assessment.progress import Progress as Progress
+from .assessment.progress import progress as progress
 from .assessment.reference import Reference as Reference
 from .assessment.result import Assessment as Assessment
 from .faults import perturb as perturb
@@ -12,6 +14,7 @@ from .live import LiveAssessor as LiveAssessor
 from .live import Reading as Reading
 from .manifests import exercise_rows as exercise_rows
 from .manifests import reference_rows as reference_rows
+from .manifests import visit_rows as visit_rows
 from .paper_protocol import noise_classification as noise_classification
 from .paper_protocol import noise_response as noise_response
 from .paper_protocol import reproduce_quality as reproduce_quality

@@ -11,9 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
+from gftmocap.io.manifests.headings import find_column
 from gftmocap.io.manifests.verdicts import verdict
 from gftmocap.motion import Array
 from gftmocap.vectors import Mask
+from gftmocap.wording import listed
 
 
 def verdicts(values: Iterable[Any]) -> Mask:
@@ -57,6 +59,25 @@ def reference_rows(table: pd.DataFrame, *, exercise: str | None = None) -> pd.Da
             len(table),
         )
     return table
+
+
+def visit_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """One person's rows, with a column `visit` if one is named so, or `date` or `session`.
+
+    Numbers and dates such as 2025-03-31 are put in order; anything else stays as it is listed.
+    """
+    if "subject" in table and len(people := table["subject"].dropna().unique()) > 1:
+        raise MotionError(
+            f"Progress is one person's, but the manifest lists {listed(people)}. List only one."
+        )
+    named = (find_column(table.columns, name) for name in ("visit", "date", "session"))
+    if (column := next(filter(None, named), None)) is None:
+        return table
+    if (visits := table[column]).isna().any():
+        raise MotionError(f"{table['path'][visits.isna()].iloc[0]}: its {column} is blank. Fill it in.")
+    table = table.assign(visit=visits)
+    ordered = visits.dtype.kind in "iuf" or visits.astype(str).str.match(r"\d{4}-\d\d-\d\d").all()
+    return table.sort_values("visit", kind="stable") if ordered else table
 
 
 def numbers(scores: ArrayLike, names: Sequence[str]) -> Array:

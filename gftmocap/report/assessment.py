@@ -1,4 +1,4 @@
-"""The page of an assessment."""
+"""The pages of an assessment and of a person's progress."""
 
 from __future__ import annotations
 
@@ -7,28 +7,34 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from gftmocap.files import PathLike
+from gftmocap.plots.angles import plot_angle_curves, plot_progress
 from gftmocap.plots.assessment import plot_assessment
 from gftmocap.report.page import Page
-from gftmocap.wording import repair_sentence
+from gftmocap.wording import number_of, repair_sentence, set_sentence
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from gftmocap.quality import Assessment
+    from gftmocap.quality import Assessment, Progress
 
 _CAPTION = (
     "Top: the attempt over the reference, both on a standard body and held at the pelvis, and each limb's "
     "deviation. Middle: each joint's deviation over time; white is not part of a repetition. Bottom: how far "
     "the reference had got at each moment. A flatter line is a slower attempt."
 )
+_CURVES = (
+    "Each line is a repetition, laid along the references' movement. Elevation is from hanging straight down, "
+    "and flexion from straight. A line is broken where its limb was not tracked well."
+)
+_PROGRESS = "Each point is the median of a visit's recordings or repetitions."
 
 
 def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
     """The feedback, figure and tables of an assessment. `settings` is shown at the end, if given."""
-    count, done, usual = assessment.n_references, len(assessment.comparisons), assessment.usual_total
+    count, done, usual = assessment.n_references, assessment.count, assessment.usual_total
     page = Page(
         f"Assessment of {PurePath(assessment.name).name}",
-        f"{done} repetition{'s' * (done > 1)} against {count} reference recording{'s' * (count > 1)}",
+        f"{number_of(done, 'repetition')} against {number_of(count, 'reference recording')}",
     )
     for note in assessment.notes:
         page.text(note, warning=True)
@@ -38,22 +44,35 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
     else:
         page.text("Nothing lies outside the references' variation and the tracker's noise.")
     page.text(
-        f"The deviation is {assessment.total:.1f}° in all: {assessment.posture:.1f}° in posture and "
+        f"The typical repetition deviates by {assessment.total:.1f}° in all: {assessment.posture:.1f}° in posture and "
         f"{assessment.timing:.1f}° in timing, added as squares. 0° is a perfect match. "
         + (f"The references score about {usual:.1f}° against each other. " if usual >= 0 else "")
         + (
-            "These are weighted degrees: missing range counts more, and whatever the references differ in "
-            "counts less. The sentences above give plain angles."
+            "These are weighted degrees: whatever the references differ in counts less. The sentences above "
+            "give plain angles, graded against the references' own variation."
             if count > 1
             else "With one reference every difference counts, personal style too; several people's "
             "references tell style from fault."
         )
     )
+    if said := set_sentence(assessment.consistency, assessment.fatigue):
+        page.text(said)
+    tables = {name: _readable(table) for name, table in assessment.tables().items()}
+    page.heading("Joint angles")
+    page.figure("curves", plot_angle_curves(assessment), _CURVES)
+    ranges = assessment.ranges.drop(columns="repetition").groupby("angle", sort=False).median().reset_index()
+    page.table(
+        _readable(ranges), "Range of motion, as the median of the repetitions, beside the references' band"
+    )
+    page.heading("Where and when")
     page.figure("assessment", plot_assessment(assessment), _CAPTION)
     page.heading("Tables")
-    tables = {name: _readable(table) for name, table in assessment.tables().items()}
-    page.table(tables["limbs"], "By limb. Range is how far a limb turns from where it starts.")
-    page.table(tables["repetitions"], "By repetition", folded=done == 1)
+    page.table(
+        tables["limbs"], "By limb. Range is the angle between a limb's two poses that are furthest apart."
+    )
+    page.table(tables["repetitions"], "By repetition", folded=done <= 1)
+    if len(assessment.findings):
+        page.table(tables["findings"][["repetition", "grade", "text"]], "Every finding", folded=True)
     page.table(tables["joints"], "By joint", folded=True)
     page.table(tables["left_right"], "Left against right", folded=True)
     page.table(tables["modes"], "By Fourier mode of the skeleton", folded=True)
@@ -68,15 +87,56 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
 def write_assessment(
     assessment: Assessment, folder: PathLike, *, settings: str = "", figures: Sequence[str] = ("svg",)
 ) -> None:
-    """Write ``report.html``, every table, and its figure in the formats `figures` into a folder."""
+    """Write ``report.html``, every table, and its figures in the formats `figures` into a folder."""
     assessment_page(assessment, settings=settings).write_folder(folder, assessment.tables(), figures)
+
+
+def progress_page(progress: Progress, *, settings: str = "") -> Page:
+    """One person's visits: the trend, and what was found at each. `settings` is shown at the end, if given."""
+    visits = progress.visits
+    page = Page(
+        "Progress", f"{number_of(len(visits), 'visit')}, {number_of(visits['recordings'].sum(), 'recording')}"
+    )
+    for note in progress.notes:
+        page.text(note, warning=True)
+    first, last = visits.iloc[0], visits.iloc[-1]
+    usual = progress.usual_total
+    page.text(
+        f"The typical repetition deviates by {first['total_deg']:.1f}° at the first visit, {first['visit']}, and "
+        f"by {last['total_deg']:.1f}° at the last, {last['visit']}. 0° is a perfect match."
+        + f" The references score about {usual:.1f}° against each other."
+        * (usual >= 0)
+    )
+    page.figure("progress", plot_progress(progress), _PROGRESS)
+    page.heading("What differs")
+    page.bullets(
+        f"{row.visit}: {row.feedback or 'nothing outside the normal variation'}"
+        for row in visits.itertuples()
+    )
+    page.heading("Tables")
+    page.table(_readable(visits.drop(columns="feedback")), "By visit")
+    page.table(_readable(progress.ranges), "Range of motion by visit", folded=True)
+    if settings:
+        page.heading("Settings")
+        page.code(settings)
+    return page
+
+
+def write_progress(
+    progress: Progress, folder: PathLike, *, settings: str = "", figures: Sequence[str] = ("svg",)
+) -> None:
+    """Write ``report.html``, both tables, and its figure in the formats `figures` into a folder."""
+    progress_page(progress, settings=settings).write_folder(folder, progress.tables(), figures)
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
     """Degrees and seconds to a tenth, with the unit in brackets, and names without underscores."""
     units = {c: f"{c.removesuffix('_deg')} (°)" for c in table if c.endswith("_deg")}
     units |= {c: f"{c.removesuffix('_s')} (s)" for c in table if c.endswith("_s")}
-    names = {c: table[c].str.replace("_", " ") for c in ("limb", "worst_limb", "joint") if c in table}
+    units |= {c: f"{c.removesuffix('_percent')} (%)" for c in table if c.endswith("_percent")}
+    names = {
+        c: table[c].str.replace("_", " ") for c in ("limb", "worst_limb", "joint", "angle") if c in table
+    }
     # The page shows three digits, so a larger value that was rounded here would be rounded twice.
     tenths = {c: table[c].where(table[c].abs() >= 10, table[c].round(1)) for c in units}
     shares = {c: table[c].round(4) for c in ("eigenvalue", "energy", "share") if c in table}

@@ -29,6 +29,7 @@ from gftmocap.skeleton import standard_subset
 from gftmocap.vectors import Mask, dot
 
 _INVOLVED = 0.1  # of the exercise's movement
+_UNLIKE = 0.1  # a likeness under any that a patient's poor attempt has
 
 _logger = logging.getLogger(__name__)
 
@@ -99,13 +100,14 @@ def judge(
     performance = (
         reference.performances[min(own)] if own else judgeable(attempt, reference.recipe, reference.joints)
     )
+    known = reference.ways[min(own)] if own and cuts is None else None
     if 0 < len(own) < len(reference.kept):
         reference = reference.without(own)
         notes.append(f"{attempt.name} is among the references, and is judged by the others alone.")
 
     # 2. Its repetitions, and their side.
     frames = None if cuts is None else cut_frames(cuts, performance)
-    ways = splits(performance, reference.loop, frames, _trust(performance, reference.template))
+    ways = known or splits(performance, reference.loop, frames, _trust(performance, reference.template))
     split = next(way for way in ways if either_side or way.other_side == reference.other_side)
     template = reference.mirrored_template if split.other_side else reference.template
     notes += _doubts(performance, split, reference)
@@ -200,13 +202,14 @@ def _doubts(performance: Performance, split: Split, reference: Reference) -> lis
         return []
     shown = signatures([np.concatenate([done.path for done in split.repetitions]), performance.directions])
     found = likeness(shown, reference.signatures).mean(axis=1).max()
-    if found < reference.bars.refused and not hardly_tried(shown[0], reference.signatures):
-        raise MotionError(another_exercise(performance.name, found, reference.bars.refused))
+    bars = reference.bars
+    if found < (least := min(bars.refused, _UNLIKE)) and not hardly_tried(shown[0], reference.signatures):
+        raise MotionError(another_exercise(performance.name, found, least))
     doubt = (
         f"{performance.name} is far from the references (likeness {max(found, 0):.2f}): either done very "
         "badly, or another or a similar exercise."
     )
-    return [doubt] if found < reference.bars.doubted else []
+    return [doubt] if found < bars.doubted else []
 
 
 def _mostly_filled(performance: Performance, lap: Lap, involved: Mask) -> str:

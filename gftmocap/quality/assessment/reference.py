@@ -45,6 +45,7 @@ class Reference:
         joints: The standard joints that all of them track.
         recipe: How they and the attempts are prepared. It refuses a flat attempt against 3D references.
         loop: One repetition, by which those of any recording are found.
+        performances, ways: For each of the `kept`, what was prepared, and its `splits`.
         template: Their typical repetitions, on the loop's side.
         other_side: Whether most of them are done on the other side than the loop.
         signatures: What tells the exercise from others.
@@ -59,12 +60,14 @@ class Reference:
         self.recipe = for_kind_of(self.motions, RECIPE, "depth")
         performances = [judgeable(motion, self.recipe, self.joints) for motion in self.motions]
         signed = signatures(performance.directions for performance in performances)
-        alike = _alike(likeness(signed, signed))
+        alike = _alike(table := likeness(signed, signed))
+        self._likenesses = table[np.ix_(alike, alike)]
         self.kept, self.signatures = list(compress(self.motions, alike)), signed[alike]
         self.performances = list(compress(performances, alike))
         self.loop = exercise_loop(self.performances)
-        found = [splits(performance, self.loop)[0] for performance in self.performances]
-        self._counts, sides = [split.count for split in found], [split.other_side for split in found]
+        self.ways = [splits(performance, self.loop) for performance in self.performances]
+        found = [ways[0] for ways in self.ways]
+        sides = [split.other_side for split in found]
         self.other_side = bool(np.mean([sides[0], *sides, *sides]) > 1 / 2)
         self.template = _template(found, self.performances)
         self._narrowed: dict[tuple[str, ...], Reference] = {}
@@ -84,14 +87,18 @@ class Reference:
         return given if isinstance(given, Reference) else cls(given)
 
     @property
+    def _counts(self) -> list[int]:
+        return [ways[0].count for ways in self.ways]
+
+    @property
     def fewest_repetitions(self) -> int:
         """The lower quartile of the recordings' counts. Unless told otherwise, an attempt needs as many."""
         return sorted(self._counts)[(len(self._counts) - 1) // 4]
 
-    @cached_property
+    @property
     def bars(self) -> Bars:
         """The likenesses under which an attempt may be another exercise."""
-        return Bars.of(self.signatures, np.arange(len(self.signatures)))
+        return Bars.among(self._likenesses, np.arange(len(self.signatures)))
 
     @cached_property
     def mirrored_template(self) -> Template:
@@ -115,13 +122,13 @@ class Reference:
             list(compress(self.kept, others)),
             list(compress(self.performances, others)),
         )
-        fewer.motions, fewer._counts = fewer.kept, list(compress(self._counts, others))
+        fewer.motions, fewer.ways = fewer.kept, list(compress(self.ways, others))
         fewer.signatures, fewer._narrowed = self.signatures[others], {}
         fewer.template, fewer.mirrored_template = (
             self.template.without(rows),
             self.mirrored_template.without(rows),
         )
-        vars(fewer).pop("bars", None)
+        fewer._likenesses = self._likenesses[np.ix_(others, others)]
         return fewer
 
     def share_within(self, joints: tuple[str, ...]) -> float:

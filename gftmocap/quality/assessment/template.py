@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ TOLERANCE_DEG = 3.0
 IDLE = 0.15
 """A limb with less `involvement` than this is at rest."""
 
-_POOLED = 40  # the most single repetitions from which the variation of an angle is taken
+_POOLED = 40  # about so many single repetitions give the variation of an angle
 
 
 def spread(values: Array) -> Array:
@@ -58,8 +59,11 @@ class Template:
     examples: tuple[Example, ...]
 
     def without(self, rows: set[int]) -> Template:
-        """The template of the other examples."""
-        return replace(self, examples=tuple(e for row, e in enumerate(self.examples) if row not in rows))
+        """The template of the other examples. It keeps their angles, whose spread hardly needs the mean."""
+        others = [row not in rows for row in range(len(self.examples))]
+        fewer = Template(tuple(compress(self.examples, others)))
+        vars(fewer)["_angle_offsets"] = list(compress(self._angle_offsets, others))
+        return fewer
 
     @cached_property
     def members(self) -> Array:
@@ -169,27 +173,31 @@ class Template:
         return float(np.sqrt(np.mean(self.shape_deg(self.members) ** 2)))
 
     @cached_property
+    def _singles(self) -> list[list[Repetition]]:
+        """Some single repetitions of each example, whole where it has any."""
+        own = [[r for r in e.repetitions if r.shown.all()] or [e.typical] for e in self.examples]
+        return [some_of(repetitions, -(-_POOLED // len(own))) for repetitions in own]
+
+    @property
     def _pooled(self) -> list[Repetition]:
-        """Single repetitions, whole where there are any, of each example alike."""
-        each = -(-_POOLED // len(self.examples))
-        own = [
-            [r for r in e.repetitions if r.shown.all()] or [e.typical]
-            for e in some_of(self.examples, _POOLED)
-        ]
-        return [repetition for repetitions in own for repetition in some_of(repetitions, each)]
+        return [repetition for repetitions in self._singles for repetition in repetitions]
+
+    @cached_property
+    def _angle_offsets(self) -> list[Array]:
+        offsets = differences(np.array([r.directions for r in self._pooled]), self.nodes)[0]
+        return np.split(offsets, np.cumsum(list(map(len, self._singles)))[:-1])
 
     @cached_property
     def pooled_measures(self) -> limbs.LimbMeasures:
         """The measures of single repetitions, as arrays (repetitions, limbs)."""
-        if all(len(example.repetitions) == 1 for example in self.examples):
+        if len(self.examples) >= _POOLED or all(len(e.repetitions) == 1 for e in self.examples):
             return self.measures
         return limbs.LimbMeasures(*np.array([limbs.measure(r) for r in self._pooled]).swapaxes(0, 1))
 
     @cached_property
     def angle_spread(self) -> Array:
         """(nodes, angles): the standard deviation of single repetitions in each of the `differences`."""
-        pooled = np.array([repetition.directions for repetition in self._pooled])
-        return blur(spread(differences(pooled, self.nodes)[0]), BLUR_FRAMES)
+        return blur(spread(np.concatenate(self._angle_offsets)), BLUR_FRAMES)
 
     @cached_property
     def curves(self) -> Array:

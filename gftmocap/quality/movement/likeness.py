@@ -107,8 +107,13 @@ class Bars(NamedTuple):
 
         They stop short of the agreement of one person's recordings, since nobody else would reach that.
         """
+        return cls.among(likeness(examples, examples), groups)
+
+    @classmethod
+    def among(cls, table: Array, groups: NDArray[np.intp]) -> Bars:
+        """The same, from the examples' likenesses to each other."""
         apart, trust = groups[:, None] != groups, 1 - 1 / len(set(groups))
-        agreement = np.median(likeness(examples, examples).mean(axis=1, where=apart)) if trust else 0.0
+        agreement = np.median(table.mean(axis=1, where=apart)) if trust else 0.0
         refused = min(_REFUSED_SHARE * agreement, _LEAST_FOR_MANY)
         return cls(
             float(trust * refused + (1 - trust) * LEAST_FOR_ONE),
