@@ -157,7 +157,7 @@ def kimore_sets():
 
 
 def kimore():
-    """Whole sets by patients and healthy people, against two sets of references, cropped and with standing."""
+    """Patients' and healthy people's sets, against two sets of references, cropped and with standing."""
     motions, rows = recordings("kimore")[0], []
     for tested, first, second in kimore_sets():
         for row in tested.itertuples():

@@ -28,5 +28,6 @@ def set_sentence(consistency_deg: float, fatigue_percent: float) -> str:
     """How a set's repetitions differ from each other; empty where that is not known."""
     if not consistency_deg >= 0:
         return ""
-    trend = f", and the range {'falls' if fatigue_percent > 0 else 'grows'} by {abs(fatigue_percent):.0f}% over the set"
-    return f"The repetitions differ from each other by {consistency_deg:.1f}°{trend * (abs(fatigue_percent) >= 1)}."
+    trend = f", and the range {'falls' if fatigue_percent > 0 else 'grows'} by {abs(fatigue_percent):.0f}%"
+    over = f"{trend} over the set" * (abs(fatigue_percent) >= 1)
+    return f"The repetitions differ from each other by {consistency_deg:.1f}°{over}."

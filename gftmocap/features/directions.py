@@ -98,7 +98,7 @@ JOINT_ANGLES = {
 
 
 def joint_angles(pose: Array) -> Array:
-    """Degrees (…, 15): the `trunk_angles`, and each limb's elevation from hanging and flexion from straight."""
+    """Degrees (…, 15): the `trunk_angles`, each limb's elevation from hanging, and its flexion."""
     upper, lower = pose[..., 4::2, :], pose[..., 5::2, :]
     of_limbs = np.stack([degrees_between(upper, -UP), degrees_between(upper, lower)], axis=-1)
     return np.concatenate([trunk_angles(pose), of_limbs.reshape(*pose.shape[:-2], -1)], axis=-1)

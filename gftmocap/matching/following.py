@@ -17,7 +17,7 @@ class Follower:
     """The best path so far round a loop, for each version of a signal, such as itself and its mirror image.
 
     Attributes:
-        version: The one that has lately been nearest to the loop.
+        version: The one that has lately got furthest along the loop.
         count: The laps made. Each counts for the version that led as it ended.
     """
 
@@ -34,9 +34,9 @@ class Follower:
     def push(self, frames: Wide) -> None:
         """Take the next frame of each version, (versions, channels), of a smooth signal."""
         before = [paths.count for paths in self._paths]
-        shares, misfits = np.transpose([paths.push(f) for paths, f in zip(self._paths, frames, strict=True)])
-        self._lead += min(_LATELY * shares.max(), 1) * (misfits - self._lead)
-        self.version = int(self._lead.argmin())
+        shares, progress = np.transpose([paths.push(f) for paths, f in zip(self._paths, frames, strict=True)])
+        self._lead = self._lead * max(1 - _LATELY * shares.max(), 0) + progress
+        self.version = int(self._lead.argmax())
         self.count += self._paths[self.version].count - before[self.version]
 
 
@@ -60,7 +60,7 @@ class _Paths:
         circle(self._totals, np.zeros((0, loop.ways, NODES)), np.zeros((0, NODES)), TURNING, self._steps)
 
     def push(self, frame: Wide) -> tuple[float, float]:
-        """Take a frame. Give the share of a lap that it moved, and its distance from its node as it is."""
+        """Take a frame. Give the share of a lap that it moved, and how far along the loop that took it."""
         loop, scaled = self.loop, frame * self.loop.scale - self._centre
         distances = loop.distances((scaled - self._offset)[None])
         if self._last is None:
@@ -80,4 +80,4 @@ class _Paths:
         off, share = scaled - loop.points[self.node], min(np.sqrt(move @ move) / (NODES * loop.spacing), 1)
         self._offset += share * (off - self._offset)
         self._usual += share * (distances.min() - self._usual)
-        return share, float(off @ off)
+        return share, float(move @ loop.tangents[self.node]) * (1 - 2 * way)

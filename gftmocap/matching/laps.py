@@ -18,7 +18,7 @@ NODES = 40
 MOST_OF_A_LAP = 0.6
 """This much of a lap counts as one. Recordings often hold just a half, so the rounding keeps away from it."""
 
-_AT_REST = 0.02  # of a lap's furthest distance from its ends
+_AT_REST = 0.02  # of the top speed
 
 
 def lengths(vectors: Wide) -> Wide:
@@ -104,7 +104,7 @@ class Winding:
 
     @cached_property
     def laps(self) -> list[Lap]:
-        """As many as the total phase, rounded. They start at node 0, unless that would change their number."""
+        """As many as the total phase, rounded. They start at node 0, unless their number forbids it."""
         found = []
         for sign, frame, phase in self._stretches:
             first, last = phase[0] / NODES, phase[-1] / NODES
@@ -134,17 +134,16 @@ class Winding:
         marks, steps = start + np.arange(NODES + 1), np.arange(len(phase))
         frames = frame + np.interp(marks, phase + 1e-9 * steps, steps)
         # A pause lies at some node near the lap's ends, and is no part of it.
-        first, last = int(frames[0]), int(np.ceil(frames[-1]))
-        points = self.points[first : last + 1]
-        begun, ended = first + _departure(points), last - _departure(points[::-1])
+        first, middle, last = int(frames[0]), round(frames[NODES // 2]), int(np.ceil(frames[-1]))
+        begun = first + _departure(self.points[first : middle + 1])
+        ended = last - _departure(self.points[middle : last + 1][::-1])
         frames = np.clip(frames, begun, ended) if begun < ended else frames
         return Lap(frames, sign * marks % NODES, (marks > phase[0] - 1) & (marks < phase[-1] + 1))
 
 
 def _departure(points: Wide) -> int:
-    """The last frame before the furthest that is still where the first is, but for the sway of standing."""
+    """The frame from which a path goes steadily away from where it starts."""
     away = lengths(points - points[0])
-    away = away[: away.argmax() + 1]
-    leaving = int(np.flatnonzero(away <= away[-1] / 4)[-1])
+    leaving = int(np.flatnonzero(away[: away.argmax() + 1] <= away.max() / 4)[-1])
     moving = np.diff(away[: leaving + 1]) > _AT_REST * np.diff(away).max(initial=0)
     return int(np.flatnonzero(np.append(True, ~moving))[-1])

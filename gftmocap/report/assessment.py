@@ -23,7 +23,7 @@ _CAPTION = (
     "the reference had got at each moment. A flatter line is a slower attempt."
 )
 _CURVES = (
-    "Each line is a repetition, laid along the references' movement. Elevation is from hanging straight down, "
+    "Each line is a repetition, laid along the references' movement. Elevation is from hanging down, "
     "and flexion from straight. A line is broken where its limb was not tracked well."
 )
 _PROGRESS = "Each point is the median of a visit's recordings or repetitions."
@@ -44,8 +44,8 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
     else:
         page.text("Nothing lies outside the references' variation and the tracker's noise.")
     page.text(
-        f"The typical repetition deviates by {assessment.total:.1f}° in all: {assessment.posture:.1f}° in posture and "
-        f"{assessment.timing:.1f}° in timing, added as squares. 0° is a perfect match. "
+        f"The typical repetition deviates by {assessment.total:.1f}° in all: {assessment.posture:.1f}° in "
+        f"posture and {assessment.timing:.1f}° in timing, added as squares. 0° is a perfect match. "
         + (f"The references score about {usual:.1f}° against each other. " if usual >= 0 else "")
         + (
             "These are weighted degrees: whatever the references differ in counts less. The sentences above "
@@ -92,7 +92,7 @@ def write_assessment(
 
 
 def progress_page(progress: Progress, *, settings: str = "") -> Page:
-    """One person's visits: the trend, and what was found at each. `settings` is shown at the end, if given."""
+    """One person's visits: the trend, and what was found at each. `settings` is shown at the end."""
     visits = progress.visits
     page = Page(
         "Progress", f"{number_of(len(visits), 'visit')}, {number_of(visits['recordings'].sum(), 'recording')}"
@@ -102,8 +102,8 @@ def progress_page(progress: Progress, *, settings: str = "") -> Page:
     first, last = visits.iloc[0], visits.iloc[-1]
     usual = progress.usual_total
     page.text(
-        f"The typical repetition deviates by {first['total_deg']:.1f}° at the first visit, {first['visit']}, and "
-        f"by {last['total_deg']:.1f}° at the last, {last['visit']}. 0° is a perfect match."
+        f"The typical repetition deviates by {first['total_deg']:.1f}° at the first visit, and "
+        f"by {last['total_deg']:.1f}° at the last. 0° is a perfect match."
         + f" The references score about {usual:.1f}° against each other."
         * (usual >= 0)
     )

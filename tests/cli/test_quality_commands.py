@@ -80,7 +80,7 @@ def test_a_manifest_of_attempts_gives_a_table_and_names_the_refused(cli, clinic,
     )
     mixed = cli("assess", clinic, "-r", clinic / "squat_0_0.npz", "--json")
     assert mixed.status == 2
-    assert mixed.err.count("another exercise") == 16
+    assert mixed.err.count("another exercise") + mixed.err.count("similar exercise") == 16
 
 
 def test_live_reads_standard_input_as_it_replays_a_file(cli, clinic, monkeypatch):

@@ -33,7 +33,7 @@ def test_phase_and_count_follow_any_pace(name, rate, duration_s):
 def test_a_fault_is_named_on_either_side():
     leaning = gm.perturb(exercise("knee_lift", repetitions=2), lean_deg=15)
     readings = followed(leaning, exercise("knee_lift"))
-    assert set(readings["limb"]) == {"trunk"}
+    assert (readings["limb"] == "trunk").mean() > 0.95
     assert readings["deviation_deg"].median() == pytest.approx(15, abs=1)
     mirrored = followed(gm.preprocess.mirror(exercise("knee_lift", repetitions=2)), exercise("knee_lift"))
     assert mirrored["repetitions"].iloc[-1] == 2

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gftmocap.features.directions import stick_figure
+from gftmocap.features.performance import RATE
 from gftmocap.features.repetitions import Repetition
 from gftmocap.motion import Array
 from gftmocap.preprocess.standard_body import SPINE
@@ -30,9 +31,13 @@ class Check(NamedTuple):
     degrees: Array
 
     @classmethod
-    def of(cls, value: Array, references: Array, degrees: Array | float) -> Check:
-        """Set a value (limbs,) against those of the references (references, limbs)."""
-        return cls(value - np.median(references, axis=0), spread(references), degrees * np.ones_like(value))
+    def of(cls, value: Array, references: Array, degrees: Array | float, least: float = 0.0) -> Check:
+        """Set a value (limbs,) against the references' (references, limbs), whose spread has a `least`."""
+        return cls(
+            value - np.median(references, axis=0),
+            np.hypot(spread(references), least),
+            degrees * np.ones_like(value),
+        )
 
     @property
     def counted(self) -> Array:
@@ -44,20 +49,22 @@ def checks(ours: limbs.LimbMeasures, theirs: limbs.LimbMeasures) -> dict[str, Ch
     """A repetition's "range", "turn" and "tempo", and the first two against the other side's."""
     speed = _SWEEPS * np.median(theirs.range_deg, axis=0)
 
+    frame = 1 / (2 * RATE * np.median(theirs.duration_s))  # no time is known better than to half a frame
+
     def sides(values: Array) -> Array:
         return values - values[..., limbs.OTHER_SIDE]
 
     return {
         "range": Check.of(ours.range_deg, theirs.range_deg, 1.0),
         "side_range": Check.of(sides(ours.range_deg), sides(theirs.range_deg), 1.0),
-        "turn": Check.of(ours.turn, theirs.turn, speed),
-        "side_turn": Check.of(sides(ours.turn), sides(theirs.turn), speed),
+        "turn": Check.of(ours.turn, theirs.turn, speed, frame),
+        "side_turn": Check.of(sides(ours.turn), sides(theirs.turn), speed, frame),
         "tempo": Check.of(np.log(ours.duration_s), np.log(theirs.duration_s), _TEMPO_DEG),
     }
 
 
 def _eased(squares: Array | float) -> Array:
-    """Squared degrees, of which large ones count by their logarithm, so that no single term drowns the rest."""
+    """Squared degrees. Large ones count by their logarithm, so that no single term drowns the rest."""
     knee = (2 * TOLERANCE_DEG) ** 2
     return np.asarray(knee * np.log1p(squares / knee))
 
@@ -115,12 +122,12 @@ class Comparison:
     @cached_property
     def shake(self) -> Array:
         """(segments,), degrees of shake beyond the references'."""
-        beyond = np.sqrt(np.maximum(self.repetition.shake**2 - self.template.shake**2, 0))
+        beyond = np.maximum(self.repetition.shake - self.template.shake, 0)
         return np.asarray(beyond * self.watched[limbs.LIMB_OF])
 
     @cached_property
     def deviation(self) -> Array:
-        """(nodes, segments), the counted degrees off the path. Smoothing leaves some of the shake in those."""
+        """(nodes, segments), the counted degrees off the path. Shake counts as that too."""
         off = counted_deviation(self.directions, self.template.nodes, self.template.discount)
         return np.maximum(off * self.judged[limbs.LIMB_OF], self.shake)
 
@@ -128,6 +135,16 @@ class Comparison:
     def finished(self) -> float:
         """1 for a whole repetition, and less by the share of the movement that it stops short of that."""
         return float(min(self.measures.shown[0] / (_WHOLE * np.median(self.template.measures.shown)), 1))
+
+    def _offsets(self) -> Array:
+        """The differences from the template's nodes, less what a node's step along its path would mend.
+
+        The alignment is no more exact than that, and nor are the ends of a recording.
+        """
+        nodes, weights = self.template.nodes, self.template.weights[:, None]
+        offsets, steps = self.directions - nodes, np.gradient(nodes, axis=0)
+        along, squares = ((steps * other * weights).sum(axis=(1, 2)) for other in (offsets, steps))
+        return np.asarray(offsets - np.clip(along / (squares + 1e-12), -1, 1)[:, None, None] * steps)
 
     def _by_both_yardsticks(self, against_reference: Array, against_other_side: Array) -> Array:
         """One fault, squared, from two measures of it. What both sides do wrong alike is shared by them."""
@@ -140,19 +157,20 @@ class Comparison:
     def posture(self) -> Array:
         """(limbs,): mean pose, movement about it, its shape, missing range and shake together."""
         template, alone = self.template, self.template.shares[0]
-        offsets = self.directions - template.nodes
+        offsets = self._offsets()
         held = offsets.mean(axis=0, keepdims=True)
         pose = _eased(_counted_squares(held, template.pose_discount))
         pose[SPINE] *= _WEIGHT**2
         path = _WEIGHT**2 * _eased(_counted_squares(offsets - held, template.path_discount))
-        shape = template.shape_deg(self.directions) / np.hypot(1, template.usual_shape_deg / TOLERANCE_DEG)
+        shape = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
+        shape /= 1 + template.usual_shape / TOLERANCE_DEG**2
         less = self._by_both_yardsticks(-self._checks["range"].counted, -self._checks["side_range"].counted)
         # The band excuses a little less range, but neither standing still nor stopping on the way.
         usual = np.median(template.measures.range_deg, axis=0)
         undone = 1 - self.finished * np.minimum(self.measures.range_deg / (usual + 1e-9), 1)
         squares = (
             limbs.SHARES @ (pose + path) / template.leeway**2
-            + _eased(shape**2) * alone / max(alone.sum(), 1)
+            + _eased(shape.sum()) * shape / (shape.sum() + 1e-18)
             + _WEIGHT**2 * less
             + (alone * undone**3 * usual) ** 2
         )

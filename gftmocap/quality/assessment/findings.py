@@ -51,9 +51,18 @@ def findings(comparison: Comparison) -> list[Finding]:
         paired &= comparison.judged[limbs.OTHER_SIDE] & ~doubted[limbs.OTHER_SIDE]
         found += _ranges(comparison, against, alone, paired)
         if not (doubted & alone).any():
-            found += _timings(comparison, against, alone & comparison.judged, paired)
+            timings = _timings(comparison, against, alone & comparison.judged, paired)
+            found = [*(_as_cause(timing, found) for timing in timings), *found]
     sound = dict(zip(limbs.NAMES, comparison.judged & ~doubted, strict=True))
     return unsure + [finding for finding in found if sound[finding.limb]]
+
+
+def _as_cause(timing: Finding, others: list[Finding]) -> Finding:
+    """A limb that lags is at the wrong angles meanwhile, so its lag is as severe as those."""
+    angles = [f.severity for f in others if f.limb == timing.limb and not f.measure.endswith("range")]
+    return (
+        timing._replace(severity=max(timing.severity, *angles, 0)) if timing.measure == "side_lag" else timing
+    )
 
 
 def tracked(comparison: Comparison, found: Iterable[Finding] | None = None) -> Mask:
@@ -83,11 +92,12 @@ def _tracking(comparison: Comparison) -> Iterator[Finding]:
     stretch = limbs.SHARES @ (comparison.repetition.stretch - comparison.template.stretch)
     for limb in map(int, np.flatnonzero(comparison.judged)):
         if shake[limb] > SPREADS * _NOISE_DEG:
-            text = f"{_words(limb)} shakes, or is badly tracked: {shake[limb]:.0f}° more jitter than the reference"
+            more = f"{shake[limb]:.0f}° more jitter than the reference"
+            text = f"{_words(limb)} shakes, or is badly tracked: {more}"
             yield _throughout(comparison, limb, "shake", shake[limb], "deg", text, shake[limb] / _NOISE_DEG)
         elif stretch[limb] > _STRETCH:
             percent = 100 * stretch[limb]
-            text = f"{_words(limb)} is badly tracked: its length varies by {percent:.0f}% more than the reference's"
+            text = f"{_words(limb)} is badly tracked: its bones change length by {percent:.0f}%"
             yield _throughout(
                 comparison, limb, "tracking", percent, "%", text, SPREADS * stretch[limb] / _STRETCH
             )

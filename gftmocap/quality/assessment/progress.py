@@ -17,9 +17,10 @@ class Progress:
     """How one person's exercise changes from visit to visit. A visit is the median of its recordings.
 
     Attributes:
-        visits: DataFrame(visit, recordings, repetitions, total_deg, consistency_deg, fatigue_percent, a column
-            for each limb, grade, feedback). The last two are those of the visit's middle recording by total.
-        ranges: DataFrame(visit, angle, range_deg, reference_range_deg, reference_low_deg, reference_high_deg).
+        visits: DataFrame(visit, recordings, repetitions, total_deg, consistency_deg, fatigue_percent, a
+            column for each limb, grade, feedback). The last two are of the visit's middle recording.
+        ranges: DataFrame(visit, angle, range_deg, reference_range_deg, reference_low_deg,
+            reference_high_deg).
         usual_total: The references' own total.
         notes: What the user should know.
     """

@@ -17,7 +17,7 @@ from gftmocap.preprocess import blur
 from gftmocap.preprocess.standard_body import LENGTHS
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.movement.angles import differences
-from gftmocap.vectors import Mask, degrees_between, unit
+from gftmocap.vectors import Mask, unit
 
 TOLERANCE_DEG = 3.0
 """A deviation counts in full while the references differ from each other by much less than this."""
@@ -158,19 +158,22 @@ class Template:
             self._discount(self.members - self.nodes) / self.leeway[limbs.LIMB_OF, None, None] ** 2
         )
 
-    def shape_deg(self, directions: Array) -> Array:
-        """The angle between a movement (…, nodes, segments, 3) and the mean one, whatever their sizes."""
+    def shape_squares(self, directions: Array) -> Array:
+        """(…, segments): each one's part in the squared angle between a movement and the mean one.
+
+        Both are taken at the same size, so it shows what moves out of step or out of proportion.
+        """
         scale = np.sqrt(np.sqrt(self.weights / LENGTHS))[:, None]
         ours, theirs = (
-            unit((moves(d) * scale).reshape(*d.shape[:-3], -1), shortest=1e-6)
-            for d in (directions, self.nodes)
+            path / (np.sqrt((path**2).sum(axis=(-3, -2, -1), keepdims=True)) + 1e-6)
+            for path in (moves(directions) * scale, moves(self.nodes) * scale)
         )
-        return degrees_between(ours, theirs)
+        return np.asarray((np.degrees(ours - theirs) ** 2).sum(axis=(-3, -1)))
 
     @cached_property
-    def usual_shape_deg(self) -> float:
-        """The root mean square of the examples' `shape_deg`."""
-        return float(np.sqrt(np.mean(self.shape_deg(self.members) ** 2)))
+    def usual_shape(self) -> float:
+        """The mean of the examples' squared angles in `shape_squares`."""
+        return float(self.shape_squares(self.members).sum(axis=-1).mean())
 
     @cached_property
     def _singles(self) -> list[list[Repetition]]:
