@@ -17,7 +17,7 @@ from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.template import TOLERANCE_DEG, Template, spread
 from gftmocap.vectors import Mask, degrees_between
 
-_WEIGHT = 2.0  # of movement, range, lean and shake, against the mean pose, the shape and timing
+_WEIGHT = 2.0  # of movement, range and lean, against the mean pose, the shape and timing
 _TEMPO_DEG = 10.0  # for a duration that is e times the reference's
 _SWEEPS = 3.0  # a limb's typical speed, in ranges a repetition
 _WHOLE = 0.85  # a repetition with this share of what the references show is finished
@@ -129,7 +129,7 @@ class Comparison:
     def deviation(self) -> Array:
         """(nodes, segments), the counted degrees off the path. Shake counts as that too."""
         off = counted_deviation(self.directions, self.template.nodes, self.template.discount)
-        return np.maximum(off * self.judged[limbs.LIMB_OF], self.shake)
+        return np.asarray(np.maximum(off * self.judged[limbs.LIMB_OF], self.shake))
 
     @property
     def finished(self) -> float:
@@ -163,7 +163,7 @@ class Comparison:
         pose[SPINE] *= _WEIGHT**2
         path = _WEIGHT**2 * _eased(_counted_squares(offsets - held, template.path_discount))
         shape = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
-        shape /= 1 + template.usual_shape / TOLERANCE_DEG**2
+        shape = shape / (1 + template.usual_shape / TOLERANCE_DEG**2)
         less = self._by_both_yardsticks(-self._checks["range"].counted, -self._checks["side_range"].counted)
         # The band excuses a little less range, but neither standing still nor stopping on the way.
         usual = np.median(template.measures.range_deg, axis=0)
@@ -174,7 +174,7 @@ class Comparison:
             + _WEIGHT**2 * less
             + (alone * undone**3 * usual) ** 2
         )
-        return np.asarray(np.sqrt(squares * self.judged + limbs.SHARES @ (_WEIGHT * self.shake) ** 2))
+        return np.asarray(np.sqrt(squares * self.judged) + np.sqrt(limbs.SHARES @ self.shake**2))
 
     @cached_property
     def timing(self) -> Array:

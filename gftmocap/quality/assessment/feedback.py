@@ -15,7 +15,7 @@ from gftmocap.quality.assessment.findings import SPREADS, Finding, findings
 GRADES = ("slight", "clear", "marked")
 MOST_TOLD = 3
 
-_GRADED_FROM = 4.0, 8.0  # the severities of a clear and of a marked fault
+_GRADED_FROM = 4.0, 9.0  # the severities of a clear and of a marked fault
 _OF_TRACKING = ("shake", "tracking")
 
 

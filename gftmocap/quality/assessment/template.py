@@ -138,7 +138,7 @@ class Template:
         """A metric (…, 3, 3) that shrinks a deviation in the directions in which these `offsets` vary."""
         columns = np.moveaxis(offsets / np.radians(TOLERANCE_DEG), 0, -1)
         scatter = columns @ columns.swapaxes(-1, -2) / len(offsets) * _one_more(len(offsets))
-        return np.linalg.inv(np.eye(3) + blur(scatter, BLUR_FRAMES))
+        return np.asarray(np.linalg.inv(np.eye(3) + blur(scatter, BLUR_FRAMES)), dtype=np.float64)
 
     @cached_property
     def pose_discount(self) -> Array:
