@@ -18,12 +18,14 @@ class Markers:
         labels: The file's labels, made distinct.
         landmarks: For each landmark, such as "left_asis", the columns whose mean it is.
         custom: The landmarks that the user named.
+        mirrored: They are the mirror image of the file's.
     """
 
     positions: NDArray[np.float64]
     labels: tuple[str, ...]
     landmarks: Mapping[str, tuple[int, ...]]
     custom: frozenset[str] = frozenset()
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
         self.positions.flags.writeable = False

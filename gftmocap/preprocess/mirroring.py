@@ -34,6 +34,7 @@ def mirror(motion: Motion) -> Motion:
             tuple(own.labels[twin] for twin in mirror_indices(own.labels)),
             {_across(name): columns for name, columns in own.landmarks.items()},
             frozenset(map(_across, own.custom)),
+            not own.mirrored,
         )
         names = dict(zip(own.labels, markers.labels, strict=True)) | names
     return motion.replace(

@@ -165,3 +165,9 @@ def test_the_command_says_when_nothing_needs_repair(cli):
     run = cli("repair", gm.write(WALK, "walk.npz"), "--to", "trc", "--figures", "svg")
     assert (run.status, run.out) == (0, "walk.npz: nothing to repair\n")
     assert Path("gftmocap-repair/repaired.trc").exists()
+
+
+def test_a_recipe_that_takes_one_sides_marker_is_mirrored_too(corpus):
+    motion = gm.read(corpus / "c3d/motonms/unipd_ior.c3d")
+    there_and_back = mirror(gm.repair(mirror(motion)))
+    np.testing.assert_allclose(there_and_back.positions, gm.repair(motion).positions, atol=1e-9)

@@ -37,6 +37,7 @@ def write_npz(motion: Motion, path: Path) -> None:
             "labels": markers.labels,
             "landmarks": dict(markers.landmarks),
             "custom": sorted(markers.custom),
+            "mirrored": markers.mirrored,
         },
     }
     write_archive(path, _KIND, _VERSION, state)
@@ -77,7 +78,9 @@ def _markers(state: dict[str, Any]) -> Markers:
         c and 0 <= min(c) <= max(c) < len(labels) for c in landmarks.values()
     ):
         raise ValueError("its markers are not whole")
-    return Markers(positions, labels, landmarks, frozenset(map(str, state["custom"])))
+    return Markers(
+        positions, labels, landmarks, frozenset(map(str, state["custom"])), bool(state["mirrored"])
+    )
 
 
 def _repair_log(state: dict[str, Any]) -> RepairLog:

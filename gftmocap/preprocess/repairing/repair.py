@@ -10,6 +10,7 @@ from gftmocap.errors import MotionError
 from gftmocap.io.body.assemble import with_markers
 from gftmocap.markers import Markers
 from gftmocap.motion import Motion, as_motion
+from gftmocap.preprocess.mirroring import mirror
 from gftmocap.preprocess.repairing.continuity import Mask
 from gftmocap.preprocess.repairing.interpolating import gaps_of
 from gftmocap.preprocess.repairing.steps import mend_paths
@@ -94,7 +95,7 @@ def _mended(motion: Motion, *, find: bool, max_gap_s: float | None) -> tuple[Mot
         )
     if count := sum((f.fault, f.action) != (GAP, LEFT) for f in findings):
         if markers:
-            mended = with_markers(motion, replace(markers, positions=paths))
+            mended = _remade(motion, replace(markers, positions=paths))
             filled = _resting_on(mended, filled)
         else:
             mended = motion.replace(positions=paths, signals=motion.signals)
@@ -117,13 +118,19 @@ def _roles(markers: Markers) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _remade(motion: Motion, markers: Markers) -> Motion:
+    """The motion with joints made of these markers, on the file's own sides, as a recipe may prefer one."""
+    if not markers.mirrored:
+        return with_markers(motion, markers)
+    own = mirror(motion.replace(markers=markers))
+    return mirror(with_markers(own, own.markers or markers)).replace(steps=motion.steps)
+
+
 def _resting_on(motion: Motion, filled: Mask) -> Mask:
     """Which joints rest on these of the motion's markers: those that follow when they are nudged."""
     if motion.markers is None or not filled.any():
         return filled[:, :0]
     nudged = motion.markers.positions.copy()
     nudged[filled] += _NUDGE_M * np.array([0.0, 1.0, 1.0])
-    moved = length(
-        with_markers(motion, replace(motion.markers, positions=nudged)).positions - motion.positions
-    )
+    moved = length(_remade(motion, replace(motion.markers, positions=nudged)).positions - motion.positions)
     return np.asarray((moved > _NUDGE_M / 4) & filled.any(axis=1, keepdims=True))
