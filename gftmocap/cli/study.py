@@ -16,7 +16,23 @@ def command(
     run: Run,
     sources: options.Sources,
     output: options.Output = Path("gftmocap-study"),
-    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="The manifest's column of groups.")] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN", help="The manifest's column of groups. Give two for their interaction."
+        ),
+    ] = None,
+    covariate: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column or measure to hold constant. May be repeated."),
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="A number, such as age or a score, to regress on.")
+    ] = None,
+    primary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEASURE", help="Test only this measure or waveform. May be repeated."),
+    ] = None,
     reference: Annotated[
         str | None,
         typer.Option(metavar="GROUP", help="Compare each group with this one, not with every other."),
@@ -38,10 +54,15 @@ def command(
     Examples:
       gftmocap study manifest.csv --by group -o results
       gftmocap study manifest.csv --by condition --reference barefoot --adjust-for-speed
+      gftmocap study manifest.csv --by group --by visit --covariate age --primary speed_m_s
+      gftmocap study manifest.csv --against updrs --covariate sex
     """
     study = gm.study.run_study(
         gm.read_many(sources, **run.read_options),
         by=by,
+        covariate=covariate,
+        against=against,
+        primary=primary,
         reference=reference,
         adjust_for_speed=adjust_for_speed,
         graph=graph,

@@ -27,8 +27,10 @@ from .spectra import plot_joint_spectrum as plot_joint_spectrum
 from .spectra import plot_spectrogram as plot_spectrogram
 from .spectra import plot_spectrum as plot_spectrum
 from .study import plot_study_effects as plot_study_effects
-from .study import plot_study_harmonics as plot_study_harmonics
 from .study import plot_study_measures as plot_study_measures
-from .study import plot_study_spectra as plot_study_spectra
 from .study import plot_study_waveforms as plot_study_waveforms
+from .study_body import plot_study_body as plot_study_body
+from .study_spectra import plot_study_harmonics as plot_study_harmonics
+from .study_spectra import plot_study_kinetic as plot_study_kinetic
+from .study_spectra import plot_study_spectra as plot_study_spectra
 from .style import save_figure as save_figure

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from gftmocap.spectral.signals import signal_recipe
-from gftmocap.study.measures import WAVEFORM_SHARE
-from gftmocap.wording import listed
+from gftmocap.study.body import STEP_PCT
+from gftmocap.study.effects import CONTRAST
+from gftmocap.study.inference import MEASURES_SHARE
+from gftmocap.wording import listed, number_of
 
 if TYPE_CHECKING:
     from gftmocap.study.result import Study
@@ -16,19 +19,14 @@ if TYPE_CHECKING:
 
 def methods_paragraph(study: Study) -> str:
     """What was done to this study's data, and nothing that was not."""
-    cutoff, basis = study.settings["cutoff_hz"], study.basis
     trials = study.trials
     subjects = f" of {trials['subject'].nunique()} subjects" if study.subjects_known else ""
     unused = f"; {len(study.left_out)} more could not be used" if len(study.left_out) else ""
-    frames = " over the frames without a gap" if trials["missing_pct"].any() else ""
     rates = listed(f"{rate:.0f}" for rate in sorted(trials["rate_hz"]))
     sentences = [
         f"{len(trials)} recordings{subjects}, sampled at {rates} Hz, were analysed with "
         f"gftmocap {version('gftmocap')}{unused}.",
-        signal_recipe(cutoff).describe(),
-        f"The velocities of {len(basis.joints)} joints relative to the pelvis were expanded in the "
-        f"eigenvectors of the {basis.laplacian} Laplacian of the {basis.name} skeleton graph (Kao, Ortega "
-        f"and Narayanan 2014), and each mode's share of the energy was computed{frames}.",
+        *_joints(study),
     ]
     if poorer := (~trials["has_all_joints"]).sum():
         sentences.append(f"Recordings that lack some of those joints ({poorer}) gave no whole-body measures.")
@@ -36,11 +34,12 @@ def methods_paragraph(study: Study) -> str:
         sentences.append("People affected on the right were mirrored, so that left is the affected side.")
     if study.cycles["valid"].any():
         sentences += _gait(study)
+    sentences += _spectra(study)
     if uncounted := (~trials["counted"]).sum():
         sentences.append(
             f"In walking groups, trials without a valid cycle ({uncounted}) were left out of all means."
         )
-    if study.tests["p"].notna().any():
+    if study.tests["p_adjusted"].notna().any() or study.waveform_tests["p_adjusted"].notna().any():
         sentences += _statistics(study)
     if len(study.reliability):
         within = "group and label" if "label" in study.reliability else "group"
@@ -53,7 +52,11 @@ def methods_paragraph(study: Study) -> str:
 
 def _gait(study: Study) -> list[str]:
     sources = " ".join(study.trials.loc[study.trials["reason"] == "", "events"])
-    ways = {"annotated": "taken from the files' annotations", "detected": "detected from the feet's movement"}
+    ways = {
+        "plate": "taken from clean contacts with force plates",
+        "annotated": "taken from the files' annotations",
+        "detected": "detected from the feet's movement",
+    }
     flagged = study.cycles.loc[~study.cycles["valid"], "reason"]
     reasons = ", ".join(f"{reason} {n}" for reason, n in flagged.value_counts().items())
     excluded = f"{len(flagged)} were excluded ({reasons}); the others" if reasons else "all"
@@ -67,6 +70,8 @@ def _gait(study: Study) -> list[str]:
         f"Foot strikes and offs were {' or '.join(way for key, way in ways.items() if key in sources)}.",
         f"Of {len(study.cycles)} gait cycles of either foot, {excluded} were resampled to 101 points in the "
         "frame of walking.",
+        "Hip flexion is the thigh's angle from the vertical and knee flexion that between thigh and shank, "
+        "from joint centres in the sagittal plane.",
         "Asymmetry is the share of a cycle's energy, about its mean posture, that lies in half the "
         "difference between the cycle and its mirror image half a cycle later.",
     ]
@@ -80,33 +85,111 @@ def _gait(study: Study) -> list[str]:
 
 
 def _statistics(study: Study) -> list[str]:
-    names = {"independent": "Welch's t", "paired": "the paired t"}
-    tests = " or ".join(names[design] for design in study.tests["design"].unique())
-    if study.settings["adjust_for_speed"]:
-        tests = "linear models with walking speed as a covariate and HC2 standard errors"
-    n_pairs = len(study.tests.groupby(["baseline", "group"]))
+    design, tested = study.design, study.tests.dropna(subset="p_adjusted")
+    everything = pd.concat([tested, study.waveform_tests.dropna(subset="p_adjusted")])
+    kinds, n_effects = set(everything["design"]), everything.groupby(CONTRAST).ngroups
+    factors, held = list(design.factors), list(design.covariates)
+    averaged = (
+        "Cycles were averaged within trials and trials"
+        if study.cycles["valid"].any()
+        else "Trials were averaged"
+    )
+    sentences = [f"{averaged} within subjects, who were the unit of analysis."]
+    if len(factors) == 2:
+        sentences.append(
+            f"The main effects of {' and '.join(factors)}, each averaged with equal weight over the other's "
+            "levels, and their interaction were tested for each pair of levels, in linear models with HC2 "
+            "standard errors. A factor within subjects entered as each subject's mean or change."
+        )
+    elif kinds - {"regression"}:
+        names = {"independent": "Welch's t", "paired": "the paired t"}
+        how = (
+            "linear models with HC2 standard errors"
+            if held
+            else " or ".join(names[k] for k in names if k in kinds)
+        )
+        baseline = "" if design.reference is None else f" with {design.reference}"
+        sentences.append(f"Groups were compared{baseline} by {how}.")
+    if design.against is not None and "regression" in kinds:
+        within = ", at equal " + " and ".join(factors) if factors else ""
+        sentences.append(
+            f"Subjects' means were regressed on {design.against.name}{within}, with HC2 standard errors."
+        )
+    if held:
+        words = (
+            f"{name} (as {'a number' if design.covariates[name].dtype.kind == 'f' else 'categories'})"
+            for name in held
+        )
+        sentences.append(f"The covariates were {', '.join(words)}.")
     n_waveforms = study.waveform_tests.dropna(subset="p")["waveform"].nunique()
-    n_measures = study.tests.dropna(subset="p")["measure"].nunique()
-    against = study.settings["reference"] is not None
-    planned = len(study.groups) - 1 if against else math.comb(len(study.groups), 2)
-    baseline = f" with {study.reference}" if against else ""
-    gait = study.cycles["valid"].any()
-    averaged = "Cycles were averaged within trials and trials" if gait else "Trials were averaged"
-    points = weight = untested = bonferroni = permuted = ""
-    if (study.tests["design"] == "independent").any():
-        permuted = " and, for independent groups, also from permuting them; the larger p-value was taken"
-    if n_waveforms:
-        points = f" and at each point of {n_waveforms} waveforms"
-        weight = f", in which the waveforms together had a weight of about {WAVEFORM_SHARE:.0%}"
-    if n_pairs < planned:
-        untested = f"; {planned - n_pairs} of the {planned} pairs of groups had too few subjects"
-    if n_pairs > 1:
-        bonferroni = f", with Bonferroni's correction for {n_pairs} pairs of groups"
+    parts = [number_of(tested["measure"].nunique(), "measure")] * bool(len(tested))
+    parts += ["their spreads (Brown and Forsythe)"] * bool(len(study.spread_tests))
+    parts += [f"each point of {number_of(n_waveforms, 'waveform')}"] * bool(n_waveforms)
+    if len(study.body_tests):
+        parts.append(
+            f"each joint's displacement in each {STEP_PCT}% of the cycle, with the evidence pooled over its "
+            "neighbours in the graph and in time"
+        )
+    planned, primary = len(design.contrasts), study.settings["primary"]
+    chosen = f", named as primary ({', '.join(primary)})" * bool(primary)
+    untested = f"; {planned - n_effects} of the {planned} effects could not be tested" * (n_effects < planned)
+    weight = f", in which the measures had a weight of {MEASURES_SHARE:.0%}" * (
+        len(parts) > 1 and not primary
+    )
+    permuted = " and, for independent subjects, also from permuting them; the larger p-value was taken"
     return [
-        f"{averaged} within subjects, who were the unit of analysis.",
-        f"Groups were compared{baseline} by {tests} on {n_measures} measures{points}{untested}.",
-        "The family-wise error rate was held at 5% by Westfall and Young's step-down resampling "
-        f"procedure{weight}{bonferroni}.",
-        f"Null distributions came from flipping the signs of subjects' residuals{permuted}.",
+        *sentences,
+        f"The tests covered {', '.join(parts)}{chosen}{untested}.",
+        "The family-wise error rate over "
+        f"{f'these and all {n_effects} effects' if n_effects > 1 else 'these'} was held at 5% by Westfall "
+        f"and Young's step-down resampling procedure{weight}.",
+        "Null distributions came from flipping the signs of subjects' "
+        f"residuals{permuted * (kinds != {'paired'})}.",
+        "Against skew and unequal spreads, each observed statistic was the smallest of the robust t, the "
+        "pooled t and a studentised rank statistic.",
         "Effect sizes are Hedges' g with uncorrected 95% intervals.",
+    ]
+
+
+def _joints(study: Study) -> list[str]:
+    """What was recorded, and how it became joint centres."""
+    made = study.joint_centres[study.joint_centres["joint"].isin(study.basis.joints)]
+    made = made[(made["source"] != made["joint"]) & ~made["joint"].str.startswith("right_")]
+    formats = f"The files' format was {listed(filter(None, study.trials['format']))}. " * bool(
+        study.trials["format"].any()
+    )
+    if made.empty:
+        return [f"{formats}The recordings' own joint centres were used."]
+    ways = made.sort_values("n_recordings", ascending=False, kind="stable").groupby("joint")["source"]
+    said = [
+        f"{joint.removeprefix('left_').replace('_', ' ')}, {' or '.join(ways.get_group(joint)[:2])}"
+        + " or others" * (len(ways.get_group(joint)) > 2)
+        for joint in study.basis.joints
+        if joint in ways.groups
+    ]
+    return [
+        f"{formats}Joint centres were placed from the files' markers or points as follows, on the right as "
+        f"on the left: {'; '.join(said)}."
+    ]
+
+
+def _spectra(study: Study) -> list[str]:
+    basis, sentences = study.basis, []
+    if len(study.kinetic_modes):
+        over = "whole gait cycles" if study.cycles["valid"].any() else "each recording"
+        sentences.append(
+            f"Kinetic energy per kilogram over {over} was split among the modes of the {basis.name} skeleton "
+            f"graph on {len(basis.joints)} joints, under the mass matrix of de Leva's (1996) segments "
+            "(Girault, Ortega and Narayanan 2018); mode 1 is the centre of mass. A mode is said to be "
+            "carried by the one or two joints or pairs without whose movement relative to the pelvis it "
+            "loses most of its energy."
+        )
+    steps = signal_recipe(study.settings["cutoff_hz"]).describe()
+    frames = " over the frames without a gap" if study.trials["missing_pct"].any() else ""
+    return [
+        *sentences,
+        f"For spectra of whole recordings, {steps[0].lower()}{steps[1:]}",
+        f"The velocities of {len(basis.joints)} joints relative to the pelvis were expanded in the "
+        f"eigenvectors of the {basis.laplacian} Laplacian of the {basis.name} skeleton graph (Kao, Ortega "
+        f"and Narayanan 2014), and each mode's share of the energy was computed{frames}.",
     ]

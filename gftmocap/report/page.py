@@ -52,17 +52,25 @@ class Page:
         self.blocks.append({"kind": "bullets", "lines": list(items)})
 
     def table(
-        self, table: pd.DataFrame, caption: str = "", *, folded: bool = False, verbatim: bool = False
+        self,
+        table: pd.DataFrame,
+        caption: str = "",
+        *,
+        folded: bool = False,
+        verbatim: bool = False,
+        pictures: Sequence[bytes] = (),
     ) -> None:
         """Add a table without its index. A folded one opens on a click on its caption.
 
-        Underscores in the column names become spaces, unless the names are to stay `verbatim`.
+        Underscores in the column names become spaces, unless the names are to stay `verbatim`. `pictures`
+        holds an SVG image to start each row with, or nothing.
         """
         self.blocks.append(
             {
                 "kind": "table",
                 "caption": caption,
                 "folded": folded,
+                "pictures": [base64.b64encode(svg).decode() for svg in pictures],
                 "columns": [name if verbatim else str(name).replace("_", " ") for name in table.columns],
                 "numeric": [dtype.kind in "iuf" for dtype in table.dtypes],
                 "rows": [[_cell(value) for value in row] for row in table.itertuples(index=False)],

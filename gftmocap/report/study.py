@@ -13,10 +13,13 @@ import pandas as pd
 
 from gftmocap import plots
 from gftmocap.files import PathLike
+from gftmocap.report.findings import add_findings
 from gftmocap.report.methods import methods_paragraph
 from gftmocap.report.page import Page
+from gftmocap.skeleton import is_standard
 from gftmocap.spectral import comparison_caption, comparison_summary
-from gftmocap.study.measures import TESTED_GAIT, mode_shares
+from gftmocap.study.effects import CONTRAST
+from gftmocap.study.measures import INTERNAL, TESTED_GAIT, mode_shares, tested_modes, with_masses
 
 if TYPE_CHECKING:
     from gftmocap.study.result import Study
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 _ASYMMETRY = ("asymmetry_legs_root", "asymmetry_arms_root", "postural_asymmetry_m", "amplitude_si_pct")
 _LIBRARIES = ("gftmocap", "numpy", "scipy", "pandas", "pygsp", "networkx", "ezc3d", "matplotlib")
 _MOST_ROWS = 15  # of a list that is not folded
+_MOST_TESTS = 500
 
 
 def write_study(
@@ -47,13 +51,16 @@ def results_page(study: Study, warning: str = "") -> Page:
     """The report from its findings to its statistics."""
     people = study.trials["subject"].nunique() if study.subjects_known else "not named"
     cycles = study.cycles["valid"].sum()
+    factors, against = " and ".join(study.design.factors), study.design.against
     page = Page(
-        "Movement study" + (f" by {study.settings['by']}" if study.settings["by"] else ""),
+        "Movement study"
+        + f" by {factors}" * bool(factors)
+        + ("" if against is None else f" against {against.name}"),
         f"Recordings: {len(study.trials)} · subjects: {people} · valid gait cycles: {cycles}",
     )
     if warning:
         page.text(warning, warning=True)
-    _findings(page, study)
+    add_findings(page, study)
     _data_quality(page, study)
     _spectra(page, study)
     if cycles:
@@ -69,33 +76,6 @@ def _unit(study: Study) -> str:
 
 def _dots(study: Study) -> str:
     return f"A dot is a {_unit(study)} and a bar the group's mean."
-
-
-def _findings(page: Page, study: Study) -> None:
-    page.heading("Findings")
-    if study.conclusions:
-        page.bullets([*study.findings[: len(study.groups)], *study.conclusions[len(study.findings) :]])
-    if study.findings:
-        more = "Other pairs that differ are under Statistics. " * (len(study.findings) > len(study.groups))
-        held = "Differences other than in speed are at equal speed. " * study.settings["adjust_for_speed"]
-        found = study.tests[study.tests["significant"]]
-        at_floor = found["p_floor"][found["p_adjusted"] <= found["p_floor"]]
-        floor = f" So few subjects allow no corrected p under {at_floor.min():.2g}." if len(at_floor) else ""
-        page.text(
-            f"{more}{held}If no groups differed, the chance that any difference is listed would be 5% or "
-            f"less.{floor} Brackets hold 95% intervals; the effects that pass a test tend to be "
-            "overestimated. Where one group varies far more, a skewed measure may be listed for that alone."
-        )
-    for note in study.test_notes[:2]:
-        page.text(note, warning=len(study.groups) > 1)
-    if rest := study.test_notes[2:]:
-        page.table(pd.DataFrame({"note": rest}), "More notes on who is in each test.", folded=True)
-    if len(study.left_out):
-        page.text(
-            f"Recordings left out: {len(study.left_out)}. Each is named under Data quality.", warning=True
-        )
-    for caveat in study.caveats:
-        page.text(caveat, warning=True)
 
 
 def _data_quality(page: Page, study: Study) -> None:
@@ -137,23 +117,32 @@ def _data_quality(page: Page, study: Study) -> None:
 
 def _spectra(page: Page, study: Study) -> None:
     page.heading("Spectra")
-    columns = mode_shares(study.basis)
-    differ = set(study.tests["measure"][study.tests["significant"]]) & set(columns)
-    stars = " A star marks a mode in which some groups differ." if differ else ""
+    basis, columns = study.basis, mode_shares(study.basis)
+    if (kinetic := with_masses(basis)) and len(study.kinetic_modes):
+        basis, columns = kinetic.weighted, tested_modes(basis, study.subjects)
+        page.figure(
+            "kinetic",
+            plots.plot_study_kinetic(study),
+            "The kinetic spectrum. Mode 1 is the centre of mass, and the others split the internal kinetic "
+            "energy, with their mean shares in brackets. Most of a mode's energy would go if the joints that "
+            "carry it kept still on the pelvis.",
+        )
+    first = len(basis.joints) - len(columns) + 1
+    found = study.ranked_findings.query("kind == 'mode'")["measure"]
+    strongest = study.subjects[columns].mean().sort_values(ascending=False).index
+    modes = dict.fromkeys(columns.index(c) + first for c in [*found, *strongest] if c in columns)
+    which = "lead the findings, and the strongest others" if len(found) else "hold the most energy"
+    page.figure(
+        "modes",
+        plots.plot_modes(basis, sorted([mode for mode in modes if mode > 1][:5])),
+        f"The shapes of the modes that {which}. Joints of one colour move together, and against the others. "
+        "A mode's name describes its shape, and not which joints carry it in these data.",
+    )
     page.figure(
         "spectra",
         plots.plot_study_spectra(study),
-        f"How the joints' velocity relative to the pelvis is shared among the modes of the "
-        f"{study.basis.name} graph. {_dots(study)}{stars}",
-    )
-    strongest = study.subjects[columns].mean().sort_values(ascending=False).index
-    telling = [column for column in study.separation.index if column in differ][:4]
-    shown = list(dict.fromkeys([*telling, *strongest]))[:5]
-    which = "best tell the groups apart, and the strongest others" if telling else "hold the most energy"
-    page.figure(
-        "modes",
-        plots.plot_modes(study.basis, sorted(columns.index(column) + 1 for column in shown)),
-        f"The modes that {which}. Joints of one colour move together, and against the others.",
+        f"Without masses: how the joints' velocity relative to the pelvis is shared among the modes of the "
+        f"{study.basis.name} graph, which are numbered on their own. {_dots(study)}",
     )
 
 
@@ -163,15 +152,22 @@ def _gait(page: Page, study: Study) -> None:
     page.figure(
         "measures",
         plots.plot_study_measures(study),
-        _dots(study) + index * ("deviation_index" in study.subjects),
+        f"A dot is a {_unit(study)}, and a grey line joins one person's."
+        + index * ("deviation_index" in study.subjects),
     )
-    bars = f" A bar below marks where that group differs from {study.groups[0]}." * bool(len(study.spans))
     page.figure(
         "waveforms",
         plots.plot_study_waveforms(study),
-        f"Mean ± standard deviation over {_unit(study)}s. Angles start at their own leg's foot strike; modes "
-        f"start at the left strike, and have their mean removed.{bars}",
+        f"Mean ± standard deviation over {_unit(study)}s. Each leg's curves start at its own foot strike.",
     )
+    if study.body_tests["significant"].any() and is_standard(study.basis.joints):
+        page.figure(
+            "body",
+            plots.plot_study_body(study),
+            "Where and when the joints move differently, relative to the pelvis and to the leg's length. A "
+            "dot stands for the joint, its neighbours in the graph, and the steps of the cycle on either "
+            "side.",
+        )
     page.figure(
         "harmonics",
         plots.plot_study_harmonics(study),
@@ -206,8 +202,6 @@ def _comparison(page: Page, study: Study) -> None:
 
 def _statistics(page: Page, study: Study) -> None:
     page.heading("Statistics")
-    if rest := study.findings[len(study.groups) :]:
-        page.bullets(rest)
     about = study.measures.set_index("measure")
     names = about["name"] + about["unit"].map(lambda unit: f" ({unit})" if unit else "")
     described = study.descriptions
@@ -215,7 +209,9 @@ def _statistics(page: Page, study: Study) -> None:
     cells = [_mean_and_sd(r.mean, r.sd, r.n, sizes[r.group]) for r in described.itertuples()]
     wide = described.assign(cell=cells).pivot(index="measure", columns="group", values="cell")
     main = [
-        m for m in (*TESTED_GAIT, "deviation_index", "odd_share", "centroid", "entropy") if m in wide.index
+        m
+        for m in (*TESTED_GAIT, INTERNAL, "deviation_index", "odd_share", "centroid", "entropy")
+        if m in wide.index
     ]
     table = wide.reindex(index=main, columns=list(study.groups)).set_axis(names[main])
     page.table(
@@ -225,15 +221,36 @@ def _statistics(page: Page, study: Study) -> None:
         verbatim=True,
     )
     if study.tests["hedges_g"].notna().any():
-        mark = "A filled dot" if study.tests.groupby(["baseline", "group"]).ngroups == 1 else "A ring"
+        mark = "A filled dot" if study.tests.groupby(CONTRAST).ngroups == 1 else "A ring"
         caption = f"Every tested measure. {mark} is a difference that passes the correction."
         page.figure("effects", plots.plot_study_effects(study), caption)
-        shown = ["group", "baseline", "difference", "hedges_g", "g_low", "g_high", "p", "p_adjusted"]
+        shown = [
+            "effect",
+            "group",
+            "baseline",
+            "difference",
+            "hedges_g",
+            "g_low",
+            "g_high",
+            "p",
+            "p_adjusted",
+        ]
         tests = study.tests.dropna(subset="p")[["measure", *shown]]
         tests = tests.assign(measure=tests["measure"].map(names))
-        page.table(tests, f"All {len(tests)} tests of measures, as in tests.csv.", folded=True)
+        if len(tests) > _MOST_TESTS:
+            tests = tests.sort_values(["p_adjusted", "p"])[:_MOST_TESTS]
+        page.table(tests, f"{len(tests)} tests of measures. tests.csv has all.", folded=True)
+    if len(spreads := study.spread_tests.sort_values("p")[:_MOST_ROWS]):
+        shown = ["measure", "effect", "group", "baseline", "spread_ratio", "p", "p_adjusted"]
+        page.table(
+            spreads[shown].assign(measure=spreads["measure"].map(names)),
+            "The clearest differences in spread, the mean distance from a group's median. spread_tests.csv "
+            "has all.",
+            folded=True,
+        )
     if len(study.spans):
         spans = study.spans.assign(waveform=study.spans["waveform"].map(names))
+        spans = spans.drop(columns=["difference_low", "difference_high", "g_low", "g_high"])
         page.table(spans, "Where in the cycle the waveforms differ.", folded=True)
     if len(repeated := study.reliability[study.reliability["measure"].isin(main)]):
         page.table(

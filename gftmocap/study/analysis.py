@@ -23,15 +23,17 @@ from gftmocap.spectral import GRAPH_NAMES, GraphLike, compare_bases, energy_spec
 from gftmocap.spectral.energy.summaries import SUMMARY
 from gftmocap.study.caveats import trial_notes, unlike_groups
 from gftmocap.study.cohort import Cohort, assemble_cohort, ordered_groups, yielding
+from gftmocap.study.findings import with_carriers
 from gftmocap.study.identity import not_independent
-from gftmocap.study.inference import run_tests, strongest_waveforms
-from gftmocap.study.measures import mode_shares
+from gftmocap.study.inference import family_of, run_tests
+from gftmocap.study.measures import TESTED_GAIT, mode_shares, primary_names, tested_modes, with_masses
 from gftmocap.study.result import Study
-from gftmocap.study.trials import Trial, measure_trial, stacked, waveform_names
+from gftmocap.study.subjects import KEYS, Means
+from gftmocap.study.trials import Trial, joint_centres, measure_trial, stacked
+from gftmocap.study.variables import as_list
 from gftmocap.wording import listed, number_of
 
 _logger = logging.getLogger(__name__)
-_KEYS = ["subject", "group"]
 _NO_SUBJECTS = (
     "Nothing is tested, because there is no subject column: trials of one person would count as independent "
     "people. Add the column to the manifest."
@@ -41,8 +43,11 @@ _NO_SUBJECTS = (
 def run_study(
     sources: Sources | Recordings,
     *,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     reference: str | None = None,
+    covariate: str | Sequence[str] | None = None,
+    against: str | None = None,
+    primary: str | Sequence[str] | None = None,
     adjust_for_speed: bool = False,
     graph: GraphLike = "natural",
     events: str = "auto",
@@ -56,9 +61,13 @@ def run_study(
 
     Args:
         sources: A manifest, files or folders, or what `read_many` made of them.
-        by: The manifest's column of groups or conditions. Without it the cohort is only described.
+        by: The manifest's column of groups or conditions; or two, for both main effects and their
+            interaction. A column of numbers with many values, such as age, is taken as `against`.
         reference: Compare each group with this one only, and measure the deviation index from it. By default
             all pairs are compared, and a group named control, healthy or the like gives the index.
+        covariate: Columns of the manifest, or measures, to hold constant: numbers or categories.
+        against: A column of the manifest, or a measure, to regress on.
+        primary: Measures or waveforms chosen in advance. Only they are tested, so they get all of the power.
         adjust_for_speed: Hold walking speed constant in every other test.
         graph: A graph's name, file, networkx graph or Basis.
         events: As for `analyse_gait`, but if one group has annotated events much more often than another,
@@ -69,7 +78,13 @@ def run_study(
     cohort = assemble_cohort(sources if isinstance(sources, Recordings) else read_many(sources), by, graph)
     cohort, spectra = _with_spectra(cohort, cutoff_hz)
     basis, table, notes = cohort.basis, cohort.table, list(cohort.notes)
-    groups, control = ordered_groups(table["group"], reference)
+    if len(slopes := as_list([*cohort.numbers, *as_list(against)])) > 1:
+        raise MotionError(
+            f"A study regresses on one number, not on {listed(slopes)}. Make the others covariates."
+        )
+    if kinetic := with_masses(basis):
+        notes += [note for note in kinetic.weighted.notes if note not in basis.notes]
+    groups, control, level = ordered_groups(cohort, reference)
     measured = _measure_alike(cohort, events, cutoff_hz, notes)
     for note in (*notes, *(f"Left out: {reason}" for reason in cohort.left_out["reason"])):
         _logger.warning(note)
@@ -85,58 +100,60 @@ def run_study(
         )
     results = pd.concat([facts, values], axis=1)
 
-    def per_subject(rows: Array | list[Array]) -> pd.DataFrame:
-        flat = pd.DataFrame(np.reshape(rows, (len(table), -1)))[counted]
-        means = flat.groupby([table[key] for key in _KEYS], sort=False).mean()
-        return means.iloc[np.argsort([groups.index(group) for _, group in means.index], kind="stable")]
-
-    subjects = _subject_table(per_subject(values.to_numpy()).set_axis(values.columns, axis=1), table[counted])
-    names, modes = waveform_names(basis), range(1, len(basis.joints) + 1)
-    curves = per_subject([trial.waveforms for trial in measured]).to_numpy().reshape(-1, len(names), N_POINTS)
-    waveforms = _tidy(subjects, {"waveform": names, "cycle_pct": range(N_POINTS)}, value=curves)
-    share, asymmetry = per_subject([trial.harmonics for trial in measured]).to_numpy().reshape(-1, 2).T
-    cells = {"mode": modes, "harmonic": range(1, N_HARMONICS + 1)}
+    means = Means(cohort, counted, groups)
+    subjects, blank = means.table(values), np.full(N_POINTS, np.nan)
+    names = list(dict.fromkeys(name for trial in measured for name in trial.waveforms))
+    curves = means.of(
+        np.reshape([[t.waveforms.get(n, blank) for n in names] for t in measured], (len(table), -1, N_POINTS))
+    )
+    share, asymmetry = np.moveaxis(means.of([trial.harmonics for trial in measured]), -1, 0)
+    cells = {"mode": range(1, len(basis.joints) + 1), "harmonic": range(1, N_HARMONICS + 1)}
+    moments = means.of([trial.moments for trial in measured])
 
     if adjust_for_speed and subjects["speed_m_s"].isna().all():
         adjust_for_speed = False
         notes.append("Nobody walks, so nothing is adjusted for speed.")
-    unfit, identity_notes = not_independent(table[counted]) if cohort.subjects_known else (set(), [])
-    tested = np.array([key not in unfit for key in zip(subjects["subject"], subjects["group"], strict=True)])
-    if lost := [
-        group for group in groups if group in set(subjects["group"]) - set(subjects["group"][tested])
-    ]:
-        identity_notes.append(f"That leaves nobody in {listed(lost)}.")
-    tests, waveform_tests, test_notes = run_tests(
-        subjects[tested] if cohort.subjects_known else subjects.assign(group="all"),
-        mode_shares(basis),
-        {name: curves[tested, names.index(name)] for name in strongest_waveforms(waveforms)},
-        reference=control
-        if reference is not None and cohort.subjects_known and control not in lost
-        else None,
-        adjust_for_speed=adjust_for_speed,
-        random_state=random_state,
+    held = [means.variable(name, subjects) for name in as_list(covariate)]
+    held += [subjects["speed_m_s"]] * adjust_for_speed
+    slope = means.variable(slopes[0], subjects, number=True) if slopes else None
+    tested, identity_notes = _independent(cohort, counted, subjects)
+    design = means.design(subjects[tested], held, slope, level)
+    chosen = primary_names(as_list(primary), basis, subjects, names)
+    measures = as_list([*tested_modes(basis, subjects), *TESTED_GAIT, *(n for n in chosen if n not in names)])
+    waveforms = dict(zip(names, curves[tested].swapaxes(0, 1), strict=True))
+    found = run_tests(
+        design, family_of(subjects.loc[tested, measures], waveforms, basis, chosen), random_state
     )
+    untestable = (len(groups) > 1 or slopes) and not cohort.subjects_known
     return Study(
         basis=basis,
         groups=tuple(groups),
         reference=control,
         subjects_known=cohort.subjects_known,
+        design=design,
         cycles=_cycle_table(measured, table),
         trials=pd.concat([yielding(table, results), results], axis=1),
         subjects=subjects,
-        waveforms=waveforms,
+        waveforms=_tidy(subjects, {"waveform": names, "cycle_pct": range(N_POINTS)}, value=curves),
         harmonics=_tidy(subjects, cells, share=share, asymmetry=asymmetry),
-        tests=tests,
-        waveform_tests=waveform_tests,
+        moments=moments,
+        joint_centres=joint_centres(measured),
+        tests=with_carriers(found.tests, design, basis, subjects[tested], moments[tested]),
+        waveform_tests=found.waveform_tests,
+        spread_tests=found.spread_tests,
+        body_tests=found.body_tests,
         comparison=_compare_with_pca(cohort, counted & table["has_all_joints"], graph, cutoff_hz),
         left_out=cohort.left_out,
         notes=tuple(notes),
         cohort_caveats=(*cohort.caveats, *identity_notes),
-        test_notes=(_NO_SUBJECTS,) if len(groups) > 1 and not cohort.subjects_known else test_notes,
+        test_notes=(_NO_SUBJECTS,) if untestable else found.test_notes,
         gait_recipe=measured[0].recipe,
         settings={
             "by": by,
             "reference": reference,
+            "covariate": covariate,
+            "against": against,
+            "primary": chosen,
             "adjust_for_speed": adjust_for_speed,
             "graph": basis.name,
             "random_state": random_state,
@@ -217,20 +234,22 @@ def _counted(table: pd.DataFrame, is_gait: pd.Series) -> pd.Series:
     A group walks if half of its subjects do. Counting trials would let one failed walk tip a group whose
     members have a static trial each, and then its spectra would differ from the other groups' for that.
     """
-    walkers = is_gait.groupby([table[key] for key in _KEYS]).any().groupby("group").mean()
+    walkers = is_gait.groupby([table[key] for key in KEYS]).any().groupby("group").mean()
     return is_gait | (table["group"].map(walkers) < 0.5)
 
 
-def _subject_table(means: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
-    n_trials = trials.groupby(_KEYS).size().reindex(means.index)
-    phase = np.degrees(np.arctan2(means["arm_leg_phase_sin"], means["arm_leg_phase_cos"]))
-    means = means.assign(n_cycles=(means["n_cycles"] * n_trials).round(), arm_leg_phase_deg=phase)
-    return pd.concat([n_trials.rename("n_trials"), means], axis=1).reset_index()
+def _independent(cohort: Cohort, counted: pd.Series, subjects: pd.DataFrame) -> tuple[Any, list[str]]:
+    """Which rows of `subjects` a test may use, and notes on the others."""
+    unfit, notes = not_independent(cohort.table[counted]) if cohort.subjects_known else (set(), [])
+    tested = np.array([key not in unfit for key in zip(subjects["subject"], subjects["group"], strict=True)])
+    if lost := [group for group in subjects["group"].unique() if group not in set(subjects["group"][tested])]:
+        notes.append(f"That leaves nobody in {listed(lost)}.")
+    return tested, notes
 
 
 def _cycle_table(trials: Sequence[Trial], table: pd.DataFrame) -> pd.DataFrame:
     parts = [trial.cycles for trial in trials]
-    owners = table[["path", *_KEYS]].loc[table.index.repeat([len(part) for part in parts])]
+    owners = table[["path", *KEYS]].loc[table.index.repeat([len(part) for part in parts])]
     cycles = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
     return pd.concat([owners.reset_index(drop=True), cycles], axis=1)
 
@@ -238,5 +257,5 @@ def _cycle_table(trials: Sequence[Trial], table: pd.DataFrame) -> pd.DataFrame:
 def _tidy(subjects: pd.DataFrame, grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:
     """Arrays (subjects, *grid) as a long table, without the rows that have no value."""
     cells = pd.MultiIndex.from_product(grid.values(), names=list(grid)).to_frame(index=False)
-    table = subjects[_KEYS].merge(cells, how="cross")
+    table = subjects[KEYS].merge(cells, how="cross")
     return table.assign(**{key: array.ravel() for key, array in values.items()}).dropna(ignore_index=True)

@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from gftmocap.study.designs import ALPHA
+from gftmocap.study.contrasts import ALPHA
+from gftmocap.study.designs import Design
 from gftmocap.study.trials import Trial
 from gftmocap.wording import listed
 
@@ -43,23 +45,29 @@ def caveats(trials: pd.DataFrame, *, subjects_known: bool) -> tuple[str, ...]:
     return tuple(said)
 
 
-def speed_caveats(subjects: pd.DataFrame, tests: pd.DataFrame, *, adjusted: bool) -> tuple[str, ...]:
+def speed_caveats(subjects: pd.DataFrame, tests: pd.DataFrame, design: Design) -> tuple[str, ...]:
     """That speed may explain the findings or, where it is held constant, that doing so may hide some."""
     of_speed = tests[tests["measure"] == "speed_m_s"].dropna(subset="p")
-    if not adjusted:
+    if "speed_m_s" not in design.covariates:
         advice = (
-            "Groups differ in walking speed, which changes most other measures. To compare them at equal "
-            "speed, run the study again with --adjust-for-speed."
+            f"{'Groups' if len(design.factors.columns) else 'Subjects'} differ in walking speed, which "
+            "changes most other measures. To compare them at equal speed, run the study again with "
+            "--adjust-for-speed."
         )
         # A confound need not pass the correction, which a small study cannot always do.
         return (advice,) if (of_speed["p"] <= ALPHA).any() else ()
-    speeds = {group: own.dropna() for group, own in subjects.groupby("group")["speed_m_s"]}
+    speeds = {
+        (name, level): own.dropna()
+        for name, levels in design.factors.items()
+        for level, own in subjects["speed_m_s"].groupby(levels)
+    }
 
-    def mostly_outside(one: str, other: str) -> bool:
+    def mostly_outside(one: Any, other: Any) -> bool:
         return bool(speeds[one].between(speeds[other].min(), speeds[other].max()).mean() < 0.5)
 
-    pairs = zip(of_speed["baseline"], of_speed["group"], strict=True)
-    if apart := [f"{b} against {a}" for a, b in pairs if mostly_outside(a, b) and mostly_outside(b, a)]:
+    pairs = [((row.effect, row.baseline), (row.effect, row.group)) for row in of_speed.itertuples()]
+    pairs = [(a, b) for a, b in pairs if a in speeds]
+    if apart := [f"{b[1]} against {a[1]}" for a, b in pairs if mostly_outside(a, b) and mostly_outside(b, a)]:
         return (
             f"Speeds hardly overlap in {listed(apart)}, so equal speed is an extrapolation and these tests "
             "are weak. A difference that they miss need not be due to speed.",

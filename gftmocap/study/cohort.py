@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from gftmocap.preprocess.joints import without_lone
 from gftmocap.skeleton import mirror_pairs, standard_subset
 from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis
 from gftmocap.study.identity import namesakes_apart
+from gftmocap.study.variables import as_list, is_continuous
 from gftmocap.wording import listed
 
 _REFERENCE_NAMES = ("control", "controls", "healthy", "normal", "reference", "baseline")
@@ -39,6 +41,9 @@ class Cohort:
         table: Starts with ``path``, ``subject``, ``group``, ``mirrored``, ``recording_number`` (one for
             all copies) and ``has_all_joints`` (of the basis), and keeps the user's columns.
         basis: On the joints that most recordings of each group have.
+        factors: For each group, its level of each factor.
+        own: The name in `table` of each of the user's columns.
+        numbers: The columns that were given as factors, but hold numbers to regress on.
         left_out: ``path`` and ``reason`` of the others.
         subjects_known: False where every file had to count as its own subject.
         notes: What was decided on the way.
@@ -48,13 +53,16 @@ class Cohort:
     motions: list[Motion]
     table: pd.DataFrame
     basis: Basis
+    factors: pd.DataFrame
+    own: dict[str, str]
+    numbers: list[str]
     left_out: pd.DataFrame
     subjects_known: bool
     notes: tuple[str, ...]
     caveats: tuple[str, ...]
 
 
-def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) -> Cohort:
+def assemble_cohort(recordings: Recordings, by: str | Sequence[str] | None, graph: GraphLike) -> Cohort:
     """Check the table of recordings, and leave out, with the reason, those that cannot take part."""
     given, motions, notes = recordings.table.reset_index(drop=True), recordings.motions, list[str]()
     _require_some(motions, list(recordings.failures["reason"]))
@@ -62,9 +70,15 @@ def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) ->
     subjects_known = "subject" in given
     table = pd.DataFrame({"path": given["path"].map(str)})
     table["subject"] = _names(given, "subject", notes) if subjects_known else table["path"]
-    table["group"] = "all" if by is None else _names(given, by, notes)
+    headings = list(dict.fromkeys(_heading(given, name) for name in as_list(by)))
+    numbers = [
+        name for name in headings if name != "subject" and is_continuous(given[name], table["subject"])
+    ]
+    notes += [f"{name} holds numbers, so measures are regressed on it." for name in numbers]
+    levels = pd.DataFrame({n: _names(given, n, notes) for n in headings if n not in numbers}, table.index)
+    table["group"] = ["" if "" in row else ", ".join(row) or "all" for row in levels.to_numpy().tolist()]
     table["subject"], caveats = namesakes_apart(table, motions)
-    table["mirrored"] = _affected_sides(given, table["subject"], by, caveats) == "right"
+    table["mirrored"] = _affected_sides(given, table["subject"], headings, caveats) == "right"
     table["recording_number"] = first_copies(list(map(fingerprint, motions))) + 1
     table["has_all_joints"] = True
     if table["mirrored"].any():
@@ -72,13 +86,14 @@ def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) ->
             f"{table['mirrored'].sum()} recordings whose affected side is the right were mirrored, so in "
             "every result left means the affected side, for those who have one."
         )
-    same = ["path", "subject", *["group"] * (by is not None and find_column(given, by) == "group")]
+    same = ["path", "subject", *["group"] * (list(levels) == ["group"])]
     others = given.drop(columns=same, errors="ignore")
-    table = pd.concat([table, yielding(others, table)], axis=1)
+    own = dict(zip(others, yielding(others, table), strict=True))
+    table = pd.concat([table, others.rename(columns=own)], axis=1)
 
     reasons = {
         row: f"{motions[row].name}: has no {name} in the manifest."
-        for column, name in (("group", by), ("subject", "subject"))
+        for column, name in (("group", " or ".join(levels)), ("subject", "subject"))
         for row in table.index[table[column] == ""]
     }
     motions = [mirror(m) if flip else m for m, flip in zip(motions, table["mirrored"], strict=True)]
@@ -87,13 +102,16 @@ def assemble_cohort(recordings: Recordings, by: str | None, graph: GraphLike) ->
     _require_some(motions, list(reasons.values()))
     dropped = pd.DataFrame({"path": table["path"][list(reasons)], "reason": list(reasons.values())})
     left_out = pd.concat([recordings.failures, dropped], ignore_index=True)
+    factors = levels.set_axis(table["group"])[~table["group"].duplicated().to_numpy()]
     table = table.drop(index=list(reasons)).reset_index(drop=True)
     if graph_name(graph) is None:
         basis = resolve_basis(graph, motions)
     else:
         basis, table["has_all_joints"] = _usual_basis(graph, motions, table["group"], caveats)
         notes += basis.notes
-    return Cohort(motions, table, basis, left_out, subjects_known, tuple(notes), tuple(caveats))
+    return Cohort(
+        motions, table, basis, factors, own, numbers, left_out, subjects_known, tuple(notes), tuple(caveats)
+    )
 
 
 def yielding(users: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
@@ -101,15 +119,29 @@ def yielding(users: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
     return users.rename(columns={name: f"manifest_{name}" for name in users if name in ours})
 
 
-def ordered_groups(groups: pd.Series, reference: str | None) -> tuple[list[str], str | None]:
-    """The groups in order of appearance, led by the reference: as asked, or one named like a control."""
-    names = list(groups.unique())
-    wanted = _REFERENCE_NAMES if reference is None else [_text(reference).casefold()]
-    alike = (name for word in wanted for name in names if name.casefold() == word)
-    found = reference if reference in names else next(alike, None)
-    if reference is not None and found is None:
-        raise MotionError(f"There is no group {reference!r}, only {', '.join(names)}.")
-    return sorted(names, key=lambda name: name != found), found
+def ordered_groups(cohort: Cohort, reference: str | None) -> tuple[list[str], str | None, str | None]:
+    """The groups; the one that deviation is measured from; and the level that `reference` names.
+
+    Each factor's levels are in order of appearance, led by the reference, or by one named like a control.
+    """
+    factors = cohort.factors.loc[cohort.table["group"].unique()]
+    columns = [list(column.unique()) for _, column in factors.items()] or [list(factors.index)]
+
+    def named(words: Sequence[str], names: list[str]) -> str | None:
+        return next((name for word in words for name in names if name.casefold() == word), None)
+
+    levels = [level for column in columns for level in column]
+    asked = reference if reference in [None, *levels] else named([_text(reference).casefold()], levels)
+    if reference is not None and asked is None:
+        raise MotionError(f"There is no group {reference!r}, only {', '.join(levels)}.")
+    leads = [asked if asked in column else named(_REFERENCE_NAMES, column) for column in columns]
+
+    def place(group: str) -> list[int]:
+        own = zip(factors.loc[group], columns, leads, strict=False)
+        return [-1 if level == lead else column.index(level) for level, column, lead in own]
+
+    groups = sorted(factors.index, key=place)
+    return groups, groups[0] if any(leads) else None, asked
 
 
 def _require_some(motions: list[Motion], reasons: list[str]) -> None:
@@ -121,22 +153,24 @@ def _text(value: object) -> str:
     return "" if pd.isna(value) else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
 
 
-def _names(table: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
-    """A column as text, with one spelling for each name, as a manifest's own columns have."""
+def _heading(table: pd.DataFrame, name: str) -> str:
     if (column := find_column(table, name)) is None:
         raise MotionError(
             f"There is no column {name!r} to group by, only {', '.join(map(str, table))}. Groups come from "
             "a manifest: a sheet with the columns path, subject and group."
         )
+    return column
+
+
+def _names(table: pd.DataFrame, column: str, notes: list[str]) -> pd.Series:
+    """A column as text, with one spelling for each name, as a manifest's own columns have."""
     names = table[column].map(_text)
     changes = respellings(list(names))
     notes.extend(f"The {column} {old!r} is read as {new!r}." for old, new in changes.items())
     return names.replace(changes)
 
 
-def _affected_sides(
-    table: pd.DataFrame, subjects: pd.Series, by: str | None, caveats: list[str]
-) -> pd.Series:
+def _affected_sides(table: pd.DataFrame, subjects: pd.Series, by: list[str], caveats: list[str]) -> pd.Series:
     if (column := "affected_side") not in table:
         _check_other_sides(table, by, caveats)
         return pd.Series("", index=table.index)
@@ -151,11 +185,11 @@ def _affected_sides(
     return sides.mask((words == "") & (stated.transform("nunique") == 1), stated.transform("first"))
 
 
-def _check_other_sides(table: pd.DataFrame, by: str | None, caveats: list[str]) -> None:
+def _check_other_sides(table: pd.DataFrame, by: list[str], caveats: list[str]) -> None:
     """Refuse a column of sides that may be meant as the affected ones, and name any other."""
     for column, cells in table.items():
         sides = {_SIDES.get(folded(cell)) for cell in cells.astype(str).fillna("").unique()}
-        if None in sides or "right" not in sides or (by and column == find_column(table, by)):
+        if None in sides or "right" not in sides or column in by:
             continue
         if str(column).strip().casefold() in _VAGUE_SIDES:
             raise MotionError(

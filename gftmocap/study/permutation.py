@@ -1,171 +1,86 @@
-"""Many two-group tests at once, with the family-wise error controlled by permutation.
+"""Westfall and Young's step-down p-values, over every column of every effect of a study at once.
 
-Each column is a linear model: an effect (a group difference, or the mean of paired differences) beside an
-optional covariate. Its statistic is the effect over its HC2 standard error, which without a covariate is
-Welch's t or the paired t, and its degrees of freedom are Satterthwaite's.
-
-P-values are Westfall and Young's step-down, from flipping the signs of each subject's residuals (a wild
-bootstrap). Independent groups also have their residuals permuted, as by Freedman and Lane, and the larger
-p-value counts. Permuting is exact if the groups are alike in every way, but finds false differences in the
-mean if one of them varies more.
+The signs of each subject's residuals are flipped (a wild bootstrap). Independent subjects also have their
+residuals permuted, as by Freedman and Lane, and the larger p-value counts. Permuting is exact if the groups
+are alike in every way, and flipping allows for one of them varying more. A subject has one sign and one place
+in a draw, whatever the effect, so that effects which share subjects stay as related as they are in the data.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.motion import Array
+from gftmocap.study.body import Scan
+from gftmocap.study.models import Model
 
-MIN_SUBJECTS = 3
-"""The fewest values, in each group or as pairs, that a column needs; one more with a covariate."""
-
-_CHUNK = 100  # draws at a time, which keeps their scores in the processor's cache
-_TINY, _LEAST = 1e-9, np.finfo(float).tiny
-_TIE = 1e-6  # scores this close count as equal, and so against a finding
+_CHUNK = 100  # draws at a time, which keeps a model's scores in the processor's cache
+_TIE = 1e-4  # scores this close count as equal, and so against a finding
 
 
-@dataclass(frozen=True)
-class Tests:
-    """One value for each column; NaN where the column could not be tested."""
+class Block(NamedTuple):
+    """A model, the numbers of its subjects, and each of its columns' share of the error rate."""
 
-    effect: Array
-    standard_error: Array
-    df: Array
-    p_adjusted: Array
+    model: Model | Scan
+    subjects: NDArray[np.intp]
+    weights: Array
 
 
-class _Model:
-    """The columns that share one design, because the same subjects have them."""
+def adjusted_p(blocks: Sequence[Block], n_draws: int, rng: np.random.Generator) -> list[Array]:
+    """For each block, its columns' p-values; NaN where a column is untestable or has no share.
 
-    def __init__(self, values: Array, second: NDArray[np.bool_] | None, covariate: Array | None) -> None:
-        n = len(values)
-        nuisance = np.ones((n, 0 if second is None else 1))
-        if covariate is not None:
-            nuisance = np.column_stack([nuisance, covariate])
-        design: Array = np.column_stack([np.ones(n) if second is None else 1.0 * second, nuisance])
-        self.basis = np.linalg.qr(design)[0]
-        self.contrast = np.linalg.pinv(design)[0]
-        leverage = (self.basis**2).sum(axis=1)
-        self.weights = self.contrast**2 / np.maximum(1 - leverage, _TINY)
-        self.values = values - nuisance @ (np.linalg.pinv(nuisance) @ values)
-        self.errors = self.values - self.basis @ (self.basis.T @ self.values)
-        solvable = np.linalg.matrix_rank(design, rtol=_TINY) == design.shape[1]
-        self.testable = solvable & (self.errors.std(axis=0) > _TINY * np.abs(values).max(axis=0))
-
-        # The effect's estimated variance is a quadratic form in the values. These are its sums by group.
-        groups = np.ones((1, n)) if second is None else 1.0 * np.array([~second, second])
-        form = np.diag(self.weights) - (self.weights[:, None] * self.basis) @ self.basis.T
-        form -= self.basis @ (self.basis.T @ form)
-        self.traces, self.squares = groups @ form.diagonal(), groups @ form**2 @ groups.T
-        self.variances = groups @ self.errors**2 / (groups @ (1 - leverage))[:, None]
-        # The degrees of freedom if the groups' variances were equal, which no draw changes.
-        self.df = max(float(self.traces.sum() ** 2 / (self.squares.sum() + _LEAST)), 1.0)
-
-    def fit(self) -> tuple[Array, Array, Array]:
-        """The effect, its standard error, and the degrees of freedom for each group's own variance.
-
-        They are fewer where a few subjects carry the effect, as when it is read off far from their covariate.
-        """
-        spread = np.sum(self.variances * (self.squares @ self.variances), axis=0)
-        df = (self.traces @ self.variances) ** 2 / np.where(self.testable, spread, np.nan)
-        return self.contrast @ self.values, np.sqrt(self.weights @ self.errors**2), df
-
-    def surprise(self, draws: Array, flip: bool) -> Array:
-        """About −log p, (columns, draws). A draw is a row of signs to `flip` by, or of keys to order by."""
-        if flip:
-            weights = np.broadcast_to(self.weights, draws.shape)
-            contrast, basis = draws * self.contrast, draws * self.basis.T[:, None]
-        else:
-            # By rank, a subject is dealt to much the same group in the columns that lack some others.
-            rank = draws.argsort(axis=1).argsort(axis=1)
-            weights, contrast, basis = self.weights[rank], self.contrast[rank], self.basis.T[:, rank]
-        # The weighted squared residuals of every draw, multiplied out so that only matrix products remain.
-        values, squares = self.values.T, self.values.T**2
-        gram = self.basis.T @ (self.weights[:, None] * self.basis)
-        variance = squares @ weights.T
-        for vector, partner in zip(basis, np.tensordot(gram, basis, 1) - 2 * weights * basis, strict=True):
-            variance += (values @ vector.T) * (values @ partner.T)
-        floor = 1e-12 * (squares @ self.weights[:, None]) + _LEAST
-        t_squared = (values @ contrast.T) ** 2 / np.maximum(variance, floor)
-        surprise: Array = (self.df - 0.5) / 2 * np.log(1 + t_squared / self.df)
-        return surprise
-
-
-def permutation_tests(
-    values: Array,
-    second: NDArray[np.bool_] | None,
-    *,
-    covariate: Array | None,
-    adjusted: NDArray[np.bool_],
-    weights: Array,
-    n_permutations: int,
-    rng: np.random.Generator,
-) -> Tests:
-    """Test each column of (subjects, columns), which may hold NaN.
-
-    Args:
-        values: A row for each subject: the values, or in a paired design the differences.
-        second: Which subjects are in the second group; None for a paired design.
-        covariate: A value for each subject, or its difference in a paired design.
-        adjusted: The columns to adjust for the covariate.
-        weights: Each column's share of the error rate, up to a factor.
-        n_permutations: The number of draws of each kind. If there are fewer sign patterns, each is used once.
-        rng: The source of the draws.
+    `n_draws` of each kind are compared, the data among them. If there are fewer sign patterns, each is used.
     """
-    effect, error, df, p_adjusted = np.full((4, values.shape[1]), np.nan)
-    models = []
-    for rows, columns, with_covariate in _patterns(values, adjusted):
-        groups = None if second is None else second[rows]
-        fewest = rows.sum() if groups is None else min(groups.sum(), (~groups).sum())
-        if fewest >= MIN_SUBJECTS + with_covariate:
-            nuisance = covariate[rows] if with_covariate and covariate is not None else None
-            model = _Model(values[rows][:, columns], groups, nuisance)
-            effect[columns], error[columns], df[columns] = np.where(model.testable, model.fit(), np.nan)
-            models.append((rows, columns, model))
-    tested = np.flatnonzero(~np.isnan(effect))
-    if not len(tested):
-        return Tests(effect, error, df, p_adjusted)
+    if not blocks:
+        return []
+    ends = np.cumsum([len(block.weights) for block in blocks])
+    shares = np.concatenate([np.where(block.model.testable, block.weights, 0) for block in blocks])
+    offsets = np.log(np.where(shares > 0, shares / (shares.max() or 1), 1))
+    observed = np.concatenate([block.model.evidence() for block in blocks]) + offsets
+    tested = np.flatnonzero(shares > 0)
+    rising = tested[np.argsort(observed[tested], kind="stable")]
+    place = np.full(len(shares), len(rising))  # the row of each column's scores; the last is for the untested
+    place[rising] = np.arange(len(rising))
+    parts = list(
+        zip(blocks, np.split(place, ends[:-1]), np.split(offsets.astype("f4"), ends[:-1]), strict=True)
+    )
+    people = np.unique(np.concatenate([block.subjects for block in blocks]))
+    bars = (observed[rising, None] - _TIE).astype(np.float32)
 
-    def scores(draws: Array, flip: bool) -> Array:
-        result = np.empty((len(effect), len(draws)))
-        for rows, columns, model in models:
-            result[columns] = model.surprise(draws[:, rows], flip) + np.log(weights[columns, None])
-        return result
-
-    observed = scores(np.ones((1, len(values))), True)[:, 0]
-    rising = tested[np.argsort(observed[tested])]
     p = np.zeros(len(rising))
-    for flip in (True,) if second is None else (False, True):
-        draws, beaten = _draws(len(values), flip, n_permutations, rng), np.zeros(len(rising))
+    for flip in (True,) if all(block.model.paired for block in blocks) else (False, True):
+        draws, beaten = _draws(len(people), flip, n_draws, rng.spawn(1)[0]), np.ones(len(rising))
         for start in range(0, len(draws), _CHUNK):
-            best = np.maximum.accumulate(scores(draws[start : start + _CHUNK], flip)[rising])
-            beaten += np.count_nonzero(best >= observed[rising, None] - _TIE, axis=1)
-        p = np.maximum(p, np.maximum(beaten, 1) / len(draws))
-    p_adjusted[rising[::-1]] = np.maximum.accumulate(p[::-1])
-    return Tests(effect, error, df, p_adjusted)
+            chunk = draws[start : start + _CHUNK]
+            scores = np.empty((len(rising) + 1, len(chunk)), np.float32)
+            for (model, subjects, _), rows, offset in parts:
+                own = chunk[:, np.searchsorted(people, subjects)]
+                signed = flip or model.paired
+                scores[rows] = model.surprise(np.sign(own) if signed else own, flip=signed) + offset[:, None]
+            beaten += np.count_nonzero(_running_max(scores[:-1]) >= bars, axis=1)
+        p = np.maximum(p, beaten / (len(draws) + 1))
+    result = np.full(len(shares), np.nan)
+    result[rising[::-1]] = np.maximum.accumulate(p[::-1])
+    return np.split(result, ends[:-1])
 
 
-def _patterns(
-    values: Array, adjusted: NDArray[np.bool_]
-) -> Iterator[tuple[NDArray[np.bool_], NDArray[np.intp], bool]]:
-    """The rows and the columns of each block that shares a model, and whether that has the covariate."""
-    known = ~np.isnan(values)
-    alike = defaultdict(list)
-    for column, pattern in enumerate(np.column_stack([known.T, adjusted])):
-        alike[pattern.tobytes()].append(column)
-    for columns in alike.values():
-        yield known[:, columns[0]], np.array(columns), bool(adjusted[columns[0]])
+def _running_max(scores: NDArray[np.float32]) -> NDArray[np.float32]:
+    """`np.maximum.accumulate` down the rows, in place and several times as fast, by stretches of rows."""
+    step = max(int(np.sqrt(len(scores))), 1)
+    for row in range(1, step):
+        later = scores[row::step]
+        np.maximum(later, scores[row - 1 :: step][: len(later)], out=later)
+    for start in range(step, len(scores), step):
+        np.maximum(scores[start : start + step], scores[start - 1], out=scores[start : start + step])
+    return scores
 
 
 def _draws(n: int, flip: bool, count: int, rng: np.random.Generator) -> Array:
-    """The data as they are, then the rearrangements."""
-    if not flip:
-        return np.vstack([np.arange(n), rng.random((count, n))])
-    if 2 ** (n - 1) <= count:  # flipping every sign changes nothing, so half of the patterns are all of them
-        return 1.0 - 2 * (np.arange(2 ** (n - 1))[:, None] >> np.arange(n) & 1)
-    return np.vstack([np.ones(n), rng.choice([-1.0, 1.0], (count, n))])
+    """The rearrangements other than the data: a number for each subject, of which sign or order is used."""
+    if flip and n - 1 <= np.log2(count):  # flipping every sign changes nothing, so half of the patterns do
+        return 1.0 - 2 * (np.arange(1, 2 ** (n - 1))[:, None] >> np.arange(n) & 1)
+    return rng.standard_normal((count - 1, n))

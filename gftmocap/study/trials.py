@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gftmocap.errors import MotionError
 from gftmocap.files import checksum
 from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS
+from gftmocap.gait.kinetic import kinetic_energy
+from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe
 from gftmocap.skeleton import SIDES
-from gftmocap.spectral import Basis
+from gftmocap.spectral import Basis, KineticEnergy
 from gftmocap.spectral.bases.resolve import named_basis
 from gftmocap.spectral.signals import AXES
+from gftmocap.study.measures import INTERNAL, kinetic_energies, kinetic_shares
 
 _WHOLE_BODY = (
     *("asymmetry", "asymmetry_root", "amplitude_si_pct", "waveform_variability_pct"),
@@ -36,7 +41,10 @@ class Trial:
 
     Attributes:
         facts: Its format, length, gaps, events, checksums, and the `reason` for having no valid cycle.
-        waveforms: (waveforms, 101), named by `waveform_names`: degrees, or leg lengths about the mean.
+        summary: The gait's scalar measures, and the kinetic spectrum's.
+        waveforms: `gait_curves`, and each mode along each axis in leg lengths about its mean.
+        moments: (joints, joints): the velocities' second moments, which tell what carries a kinetic mode.
+        joint_sources: How each joint was placed.
         harmonics: (modes, harmonics, 2): each cell's share of the energy, and its asymmetry.
     """
 
@@ -44,16 +52,18 @@ class Trial:
     summary: pd.Series
     cycles: pd.DataFrame
     features: pd.Series
-    waveforms: Array
+    waveforms: dict[str, Array]
+    moments: Array
+    joint_sources: dict[str, str]
     harmonics: Array
     notes: tuple[str, ...]
     recipe: Recipe
 
 
-def waveform_names(basis: Basis) -> list[str]:
-    """The rows of `Trial.waveforms`."""
-    angles = [f"{side}_{joint}_flexion_deg" for side in SIDES for joint in ANGLES]
-    return angles + [f"mode{mode + 1}_{axis}" for mode in range(len(basis.joints)) for axis in AXES]
+def gait_curves(gait: GaitAnalysis) -> dict[str, Array]:
+    """The mean curves (101,) that a study tests point by point, each under a name that ends with its unit."""
+    names = [f"{side}_{joint}_flexion_deg" for side in SIDES for joint in ANGLES]
+    return dict(zip(names, gait.mean_angle_waveforms.swapaxes(1, 2).reshape(-1, N_POINTS), strict=True))
 
 
 def measure_trial(
@@ -63,14 +73,12 @@ def measure_trial(
     motion, path, whole = source
     graph = basis if whole else named_basis("natural", LEG_JOINTS)
     gait = measure_gait(motion, graph=graph, events=events, cutoff_hz=cutoff_hz)
-    waveforms = np.full((len(waveform_names(basis)), N_POINTS), np.nan)
+    waveforms = gait_curves(gait) if gait.n_cycles else {}
     harmonics = np.full((len(basis.joints), N_HARMONICS, 2), np.nan)
-    if gait.n_cycles:
-        angles = gait.mean_angle_waveforms.swapaxes(1, 2).reshape(-1, N_POINTS)
-        waveforms[: len(angles)] = angles
     if whole and gait.n_cycles and len(gait.spectrum):
         modes = gait.mean_mode_waveforms.reshape(N_POINTS, -1).T / gait.summary["leg_length_m"]
-        waveforms[len(angles) :] = modes - modes[:, :-1].mean(axis=1, keepdims=True)
+        names = [f"mode{mode + 1}_{axis}" for mode in range(len(basis.joints)) for axis in AXES]
+        waveforms |= dict(zip(names, modes - modes[:, :-1].mean(axis=1, keepdims=True), strict=True))
         cells = [gait.spectrum[column].to_numpy() for column in ("share", "asymmetry")]
         harmonics = np.stack(cells, axis=-1).reshape(-1, N_HARMONICS, len(AXES), 2).sum(axis=2)
     summary, cycles, features = gait.summary, gait.cycles, gait.features
@@ -93,11 +101,44 @@ def measure_trial(
     # The graph's notes, and the share that was repaired, are given once for the whole study.
     own = (note for note in gait.notes if note not in graph.notes and "were repaired" not in note)
     notes = (*motion.assumptions, *own)
-    return Trial(facts, summary, cycles, features, waveforms, harmonics, notes, gait.recipe)
+    energies, moments = _kinetic(gait, motion if whole else None, basis, cutoff_hz)
+    summary, sources = pd.concat([summary, energies]), dict(motion.joint_sources)
+    return Trial(facts, summary, cycles, features, waveforms, moments, sources, harmonics, notes, gait.recipe)
+
+
+def _kinetic(
+    gait: GaitAnalysis, motion: Motion | None, basis: Basis, cutoff_hz: float | None
+) -> tuple[pd.Series, Array]:
+    """The kinetic spectrum's measures and moments: over whole cycles in gait, and else over the recording."""
+    energy: KineticEnergy | None = gait.kinetic if motion else None
+    if motion and not gait.n_cycles:
+        with suppress(MotionError):
+            energy = kinetic_energy(motion, basis, cutoff_hz=cutoff_hz)
+    names = [*kinetic_energies(basis), *kinetic_shares(basis), *[INTERNAL] * bool(kinetic_energies(basis))]
+    if energy is None:
+        return pd.Series(np.nan, names), np.full((len(basis.joints),) * 2, np.nan)
+    joules, shares = (energy.modes[column].to_numpy() for column in ("energy_j_kg", "internal_share"))
+    return pd.Series([*joules, *shares[1:], joules[1:].sum()], names), energy.moments
 
 
 def stacked(series: Sequence[pd.Series]) -> pd.DataFrame:
-    """A row for each Series. They share one index, except for empty ones, which become NaN."""
+    """A row for each Series, with NaN for what it lacks."""
     columns = max(series, key=len).index
+    if not all(row.index.equals(columns) for row in series if len(row)):
+        return pd.DataFrame(series).reset_index(drop=True)
     blank = np.full(len(columns), np.nan)
     return pd.DataFrame([row.to_numpy() if len(row) else blank for row in series], columns=columns)
+
+
+def joint_centres(trials: Sequence[Trial]) -> pd.DataFrame:
+    """DataFrame(joint, source, n_recordings). Sources that differ only in a distance give its range."""
+    rows = [(joint, source) for trial in trials for joint, source in trial.joint_sources.items()]
+    table = pd.DataFrame(rows, columns=["joint", "source"], dtype=str)
+    table["mm"] = table["source"].str.extract(r"(\d+) mm")[0].astype(float)
+    table["source"] = table["source"].str.replace(r"\d+ mm", "? mm", n=1, regex=True)
+    ways = table.groupby(["joint", "source"], sort=False)["mm"].agg(["size", "min", "max"]).reset_index()
+    ways["source"] = [
+        source.replace("? mm", "–".join(dict.fromkeys(f"{mm:.0f}" for mm in ends)) + " mm")
+        for source, *ends in ways[["source", "min", "max"]].to_numpy()
+    ]
+    return ways[["joint", "source", "size"]].rename(columns={"size": "n_recordings"})

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from gftmocap.study.permutation import MIN_SUBJECTS
+from gftmocap.study.contrasts import MIN_SUBJECTS
 
 
 def reliability(trials: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:

@@ -47,32 +47,49 @@ def test_paired_groups_get_the_paired_test_and_the_exact_sign_flip_p():
     assert row.p_adjusted == pytest.approx(np.mean(sums >= sums[0] - 1e-12))
 
 
-@pytest.mark.parametrize(("seed", "spread", "larger"), [(2, 0.3, "permuted"), (5, 4, "flipped")])
-def test_the_adjusted_p_is_the_larger_of_scipys_exhaustive_ones(seed, spread, larger, monkeypatch):
-    monkeypatch.setattr("gftmocap.study.statistics.MIN_DRAWS", 100_000)
+@pytest.mark.parametrize(("seed", "spread"), [(2, 0.3), (5, 4), (3, 1)])
+def test_the_adjusted_p_is_never_below_scipys_exhaustive_ones(seed, spread, monkeypatch):
+    monkeypatch.setattr("gftmocap.study.fitting.N_DRAWS", 20_000)
     rng = np.random.default_rng(seed)
     a, b = rng.normal(0, 1, 9), rng.normal(1.2 * max(spread, 1), spread, 4)
+    assert only_test(cohort({"a": a, "b": b})).p_adjusted >= 0.9 * max(exhaustive_ps(a, b))
 
+
+def exhaustive_ps(a, b):
     def welch(x, y, axis):
         return np.abs(stats.ttest_ind(x, y, equal_var=False, axis=axis).statistic)
 
-    exhaustive = partial(stats.permutation_test, alternative="greater", n_resamples=np.inf)
-    exact = {
-        "permuted": exhaustive((a, b), welch).pvalue,
-        "flipped": exhaustive(
-            (np.r_[a, b] - np.r_[a, b].mean(),),
-            lambda x, axis: welch(x[..., :9], x[..., 9:], axis),
-            permutation_type="samples",
-        ).pvalue,
-    }
-    assert max(exact, key=exact.get) == larger
-    assert only_test(cohort({"a": a, "b": b})).p_adjusted == pytest.approx(exact[larger], rel=0.06)
+    def flipped(x, axis):
+        return welch(x[..., : len(a)], x[..., len(a) :], axis)
+
+    test = partial(stats.permutation_test, alternative="greater", n_resamples=np.inf)
+    residuals = np.r_[a, b] - np.r_[a, b].mean()
+    return test((a, b), welch).pvalue, test((residuals,), flipped, permutation_type="samples").pvalue
+
+
+def test_without_skew_or_unequal_spreads_it_is_the_larger_of_them(monkeypatch):
+    monkeypatch.setattr("gftmocap.study.fitting.N_DRAWS", 20_000)
+    a = stats.norm.ppf(np.arange(1, 7) / 7)
+    expected = max(exhaustive_ps(a, a + 1.15))
+    assert only_test(cohort({"a": a, "b": a + 1.15})).p_adjusted == pytest.approx(expected, rel=0.12)
+
+
+def test_a_long_tail_is_no_finding_about_the_typical_subject_but_one_about_spread():
+    even = stats.norm.ppf(np.arange(1, 200) / 200)
+    result = compare_groups(cohort({"a": np.exp(0.4 * even), "b": np.exp(1.2 * even)}), ["m0"], spread=["m0"])
+    assert result.tests.p[0] < 1e-4
+    assert result.tests.p_adjusted[0] > 0.5
+    spread = result.spread_tests.iloc[0]
+    distances = [np.abs(np.exp(k * even) - 1) for k in (0.4, 1.2)]
+    assert spread.significant
+    assert spread.spread_ratio == pytest.approx(distances[1].mean() / distances[0].mean())
+    assert spread.t**2 == pytest.approx(stats.levene(np.exp(0.4 * even), np.exp(1.2 * even)).statistic)
 
 
 @pytest.mark.parametrize("covariate", [None, "m0"])
 def test_a_small_group_that_only_varies_more_is_not_found_to_differ(covariate, monkeypatch):
     """Permutations alone have a finding in a third of these studies."""
-    monkeypatch.setattr("gftmocap.study.statistics.MIN_DRAWS", 200)
+    monkeypatch.setattr("gftmocap.study.fitting.N_DRAWS", 200)
     rng, names = np.random.default_rng(14), [f"m{i}" for i in range(60)]
     found = 0
     for _ in range(60):
@@ -177,10 +194,10 @@ def test_too_few_subjects_are_described_and_told_why():
     assert "one group" in compare_groups(cohort({"a": [1.0, 2, 3]}), ["m0"]).notes[0]
 
 
-def test_too_many_pairs_for_the_subjects_is_said_and_a_reference_helps():
+def test_many_pairs_of_few_subjects_can_all_be_found_and_a_reference_picks_some():
     rng = np.random.default_rng(6)
     table = cohort({name: rng.normal(9 * i, 1, 8) for i, name in enumerate("abcde")}, paired=True)
-    assert "no difference can pass" in compare_groups(table, ["m0"]).notes[0]
+    assert list(compare_groups(table, ["m0"]).tests.significant) == [True] * 10
     result = compare_groups(table, ["m0"], reference="c")
     assert list(result.tests.group) == list("abde")
     assert result.tests.significant.all()

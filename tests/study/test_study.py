@@ -77,6 +77,30 @@ def test_subjects_tables_agree_with_the_single_trial_functions(study, cohort):
     assert study.subjects.query("group == 'control'").deviation_index.mean() == pytest.approx(100)
 
 
+def test_a_mode_is_tested_by_its_energy_over_whole_cycles_and_names_what_carries_it(study, cohort):
+    kinetics = [gm.analyse_gait(motion).kinetic for motion in cohort[0]]
+    assert study.subjects.kinetic3_j_kg.iloc[-1] == pytest.approx(
+        np.mean([kinetic.modes.energy_j_kg[2] for kinetic in kinetics[-2:]])
+    )
+    found = study.ranked_findings.query("kind == 'mode' and measure != 'kinetic1_j_kg' and joints != ''")
+    assert len(found)
+    for row in found.itertuples():
+        mode, free = int(row.measure[7:-5]) - 1, ~np.isin(study.basis.joints, row.joints.split())[:, None]
+        whole, left = (
+            sum((k.basis.transform(k.velocities * kept)[..., mode, :] ** 2).mean() for k in kinetics)
+            for kept in (1, free)
+        )
+        assert left < whole / 2
+        assert "carried by the" in row.finding
+        assert "of the internal energy" in row.finding
+
+
+def test_the_limp_is_placed_on_the_left_leg(study):
+    places = study.body_tests.query("significant").joint.value_counts()
+    assert places.index[0] in ("left_knee", "left_ankle")
+    assert not places.index.str.endswith(("wrist", "elbow")).any()
+
+
 def test_every_measure_has_a_name_and_unit(study):
     unnamed = set(study.subjects) - set(study.measures.measure)
     assert unnamed == {"subject", "group", "n_trials"}
@@ -168,7 +192,7 @@ def test_speeds_that_differ_are_named_and_so_are_pairs_without_a_finding():
     assert plain.conclusions[-1].startswith("No tested difference of same against control passes")
     speed, cadence = gm.plots.plot_study_measures(plain, ["speed_m_s", "cadence_steps_min"]).axes
     stars = [[text.xy[0] for text in ax.texts if text.get_text() == "★"] for ax in (speed, cadence)]
-    assert stars == [[plain.groups.index("slow")], []]
+    assert stars == [[pytest.approx(speed.lines[plain.groups.index("slow")].get_xdata().mean())], []]
     adjusted = small(motions, "group", {"reference": "control", "adjust_for_speed": True}, **columns)
     assert "hardly overlap in slow against control, so" in adjusted.caveats[0]
 
@@ -197,7 +221,7 @@ def test_the_methods_count_only_what_was_tested(cohort):
         :9
     ]
     result = small([*squats, cohort[0][0]], "group", subject=list("abcdefghij"), group=list("xxxxxyyyyz"))
-    assert "on 15 measures; 2 of the 3 pairs of groups had too few subjects." in methods_paragraph(result)
+    assert "15 measures, their spreads (Brown and Forsythe); 2 of the 3 effects" in methods_paragraph(result)
     assert "waveforms" not in methods_paragraph(result)
 
 
@@ -216,9 +240,9 @@ def test_a_cohort_without_gait_gets_spectra_and_paired_tests():
     result = run_study(Recordings(motions, table), by="label", reference="Curl", adjust_for_speed=True)
     assert set(result.tests.design) == {"paired"}
     assert set(result.tests.baseline) == {"curl"}
-    assert result.findings[0].startswith("The modes that best tell")
+    assert "Energy of" in result.findings[0]
     page = gm.report.study_page(result)
-    assert set(page.figures) == {"spectra", "modes", "comparison", "effects"}
+    assert set(page.figures) == {"kinetic", "spectra", "modes", "comparison", "effects"}
     assert "Foot strikes" not in page.html()
 
 
@@ -252,9 +276,11 @@ def test_the_report_opens_in_a_browser_and_asks_for_nothing(report, tmp_path):
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     flags += ["--enable-logging=stderr", "--dump-dom", (report / "report.html").as_uri()]
     shown = subprocess.run([browser, *flags], capture_output=True, encoding="utf-8", timeout=120, check=True)
-    assert re.findall("<h2[^>]*>(.*?)</h2>", shown.stdout)[:3] == ["Findings", "Data quality", "Spectra"]
+    assert re.findall("<h2[^>]*>(.*?)</h2>", shown.stdout)[:3] == ["Findings", "Participants", "Data quality"]
     assert "<title>Movement study by group</title>" in shown.stdout
-    assert shown.stdout.count("<img alt=") == shown.stdout.count("<img ") == len(list(report.glob("*.svg")))
+    assert shown.stdout.count("<img alt=") == shown.stdout.count("<img ")
+    assert shown.stdout.count("<figure>") == len(list(report.glob("*.svg")))
+    assert 0 < shown.stdout.count('class="picture"') <= 10
     assert "Content Security Policy" not in shown.stderr  # the page's policy reports whatever it had to block
     events = json.loads((tmp_path / "net.json").read_text(encoding="utf-8"))["events"]
     initiators = {event.get("params", {}).get("initiator") for event in events}
@@ -309,4 +335,4 @@ def test_modes_tell_the_pathological_gaits_apart(corpus):
     two = table[table.label.isin(["normal", "lurch"])].groupby(["subject", "label"]).head(2)
     result = run_study(two, by="label")
     assert result.groups == ("normal", "lurch")
-    assert "mode 2 (arms against legs)" in result.findings[0]
+    assert {"mode", "body"} <= set(result.ranked_findings.kind)

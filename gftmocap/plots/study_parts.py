@@ -1,0 +1,104 @@
+"""What the figures of a study share: panels, dots, labels and keys."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from gftmocap.errors import MotionError
+from gftmocap.plots.style import MARKERS, colour, new_figure, plain
+from gftmocap.study.contrasts import ALPHA
+from gftmocap.wording import listed
+
+if TYPE_CHECKING:
+    from gftmocap.study.result import Study
+
+WIDTH = 9.0
+
+
+def marker(index: int) -> str:
+    return MARKERS[index % len(MARKERS)]
+
+
+def panel_grid(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+    if not count:
+        raise MotionError("The study has no valid gait cycle, so there is nothing to draw.")
+    columns = min(count, columns)
+    rows = math.ceil(count / columns)
+    figure = new_figure((min(WIDTH, 1 + 3 * columns), 0.4 + rows * height))
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def lettered(panels: Sequence[Axes]) -> None:
+    for letter, ax in zip(ascii_lowercase, panels if len(panels) > 1 else (), strict=False):
+        ax.annotate(letter, (0, 1), (-36, 6), "axes fraction", "offset points", fontweight="bold")
+
+
+def require_known(names: Sequence[str], known: Iterable[str], kind: str) -> None:
+    if unknown := sorted(set(names) - set(known)):
+        raise MotionError(f"The study has no {kind} {', '.join(unknown)}. study.measures lists the names.")
+
+
+def group_legend(holder: Any, study: Study, key: str, effects: Mapping[int, str] | None = None) -> None:
+    """The groups and any effects' bars, under a line that says how to read the marks."""
+    names = dict(enumerate(study.groups)) | dict(effects or {})
+    marks = [marker(i) if i < len(study.groups) else "" for i in names]
+    handles = [Line2D([], [], color=colour(i), marker=mark) for i, mark in zip(names, marks, strict=True)]
+    key = textwrap.fill(key, int(15 * holder.figure.get_figwidth()))
+    holder.legend(
+        handles, map(plain, names.values()), loc="outside lower center", ncols=min(len(handles), 6), title=key
+    )
+
+
+def passed(study: Study) -> str:
+    held = f"; at equal {plain(listed(study.design.covariates))}" * bool(len(study.design.covariates.columns))
+    return f"corrected p ≤ {ALPHA:g}{held}"
+
+
+def dots_key(study: Study, star: str, *, starred: bool) -> str:
+    return (
+        f"Dots: {'subjects' if study.subjects_known else 'recordings'}. Bars: means."
+        + f" ★ {star}." * starred
+    )
+
+
+def measure_label(study: Study, measure: str, width: int) -> tuple[str, str]:
+    about = study.measures.set_index("measure").loc[measure]
+    name = about["name"][:1].upper() + about["name"][1:]
+    return wrapped(name, width), about["unit"].replace("°", "degrees")
+
+
+def wrapped(text: str, width: int) -> str:
+    return "\n".join(map(plain, textwrap.wrap(text, width)))
+
+
+def dots_by_group(
+    study: Study, ax: Axes, columns: Sequence[str], scale: float, spread: float, *, sideways: bool = False
+) -> None:
+    """Each group's dots for some columns, and a line that joins each subject's from group to group."""
+    width, last = 2 * spread / len(study.groups), pd.DataFrame()
+    for index, group in enumerate(study.groups):
+        own = study.subjects[study.subjects["group"] == group].set_index("subject")[columns].dropna() * scale
+        places = np.arange(len(columns)) - spread + (index + 0.5) * width
+        offsets = np.linspace(-0.4 * width, 0.4 * width, len(own) + 2)[1:-1, None]
+        at = pd.DataFrame(places + offsets, own.index)
+        x, y = (at.to_numpy().ravel(), own.to_numpy().ravel())[:: -1 if sideways else 1]
+        ax.plot(x, y, marker(index), color=colour(index), ms=3, alpha=0.6, mew=0)
+        if len(own):
+            bars = ax.vlines if sideways else ax.hlines
+            bars(own.mean(), places - 0.4 * width, places + 0.4 * width, color=colour(index), lw=2, zorder=3)
+        if not sideways:
+            points = pd.DataFrame({"x": x, "y": y}, own.index)
+            lines = np.stack(last.align(points, join="inner", axis=0), axis=1) if index else []
+            ax.add_collection(LineCollection(list(lines), colors="0.7", linewidths=0.5, zorder=1))
+            last = points.combine_first(last)
