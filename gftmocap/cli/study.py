@@ -42,6 +42,7 @@ def command(
     ] = False,
     graph: options.Graph = "natural",
     events: options.Events = "auto",
+    angles: options.Angles = "auto",
     cutoff_hz: options.CutoffHz = 6.0,
     seed: options.Seed = 0,
 ) -> None:
@@ -67,6 +68,7 @@ def command(
         adjust_for_speed=adjust_for_speed,
         graph=graph,
         events=events,
+        angles=angles,
         cutoff_hz=cutoff_hz,
         random_state=seed,
     )

@@ -27,6 +27,7 @@ from gftmocap.plots.study_parts import (
 from gftmocap.plots.style import DIVERGING, axes, colour, plain, styled
 from gftmocap.study.contrasts import contrast_name
 from gftmocap.study.effects import CONTRAST
+from gftmocap.study.measures import is_usual_curve
 
 if TYPE_CHECKING:
     from gftmocap.study.result import Study
@@ -107,9 +108,7 @@ def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -
     """
     if waveforms is None:
         tested = set(study.waveform_tests["waveform"])
-        waveforms = [
-            w for w in study.waveforms["waveform"].unique() if w in tested or not w.startswith("mode")
-        ]
+        waveforms = [w for w in study.waveforms["waveform"].unique() if w in tested or is_usual_curve(w)]
     require_known(waveforms, study.waveforms["waveform"].unique(), "waveform")
     long = study.waveforms[study.waveforms["waveform"].isin(waveforms)]
     wide = long.pivot(index=["waveform", "group", "subject"], columns="cycle_pct", values="value")

@@ -20,6 +20,7 @@ from gftmocap.skeleton import is_standard
 from gftmocap.spectral import comparison_caption, comparison_summary
 from gftmocap.study.effects import CONTRAST
 from gftmocap.study.measures import INTERNAL, TESTED_GAIT, mode_shares, tested_modes, with_masses
+from gftmocap.wording import listed
 
 if TYPE_CHECKING:
     from gftmocap.study.result import Study
@@ -158,7 +159,8 @@ def _gait(page: Page, study: Study) -> None:
     page.figure(
         "waveforms",
         plots.plot_study_waveforms(study),
-        f"Mean ± standard deviation over {_unit(study)}s. Each leg's curves start at its own foot strike.",
+        f"Mean ± standard deviation over {_unit(study)}s. Each leg's curves start at its own foot strike. "
+        f"They are {listed(filter(None, study.trials['angles']), 2)}.",
     )
     if study.body_tests["significant"].any() and is_standard(study.basis.joints):
         page.figure(

@@ -18,10 +18,10 @@ from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.io.recordings import Recordings, Sources, read_many
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array
-from gftmocap.parallel import parallel_map
 from gftmocap.spectral import GRAPH_NAMES, GraphLike, compare_bases, energy_spectra, graph_name
 from gftmocap.spectral.energy.summaries import SUMMARY
-from gftmocap.study.caveats import trial_notes, unlike_groups
+from gftmocap.study.alike import measure_alike
+from gftmocap.study.caveats import trial_notes
 from gftmocap.study.cohort import Cohort, assemble_cohort, ordered_groups, yielding
 from gftmocap.study.findings import with_carriers
 from gftmocap.study.identity import not_independent
@@ -29,7 +29,7 @@ from gftmocap.study.inference import family_of, run_tests
 from gftmocap.study.measures import TESTED_GAIT, mode_shares, primary_names, tested_modes, with_masses
 from gftmocap.study.result import Study
 from gftmocap.study.subjects import KEYS, Means
-from gftmocap.study.trials import Trial, joint_centres, measure_trial, stacked
+from gftmocap.study.trials import Trial, joint_centres, stacked
 from gftmocap.study.variables import as_list
 from gftmocap.wording import listed, number_of
 
@@ -51,6 +51,7 @@ def run_study(
     adjust_for_speed: bool = False,
     graph: GraphLike = "natural",
     events: str = "auto",
+    angles: str = "auto",
     cutoff_hz: float | None = 6.0,
     random_state: int = 0,
 ) -> Study:
@@ -72,6 +73,7 @@ def run_study(
         graph: A graph's name, file, networkx graph or Basis.
         events: As for `analyse_gait`, but if one group has annotated events much more often than another,
             "auto" detects them for all.
+        angles: As for `analyse_gait`, but all recordings get the best definition that they all support.
         cutoff_hz: As for `analyse_gait` and `energy_spectrum`.
         random_state: Seeds the permutations.
     """
@@ -85,7 +87,7 @@ def run_study(
     if kinetic := with_masses(basis):
         notes += [note for note in kinetic.weighted.notes if note not in basis.notes]
     groups, control, level = ordered_groups(cohort, reference)
-    measured = _measure_alike(cohort, events, cutoff_hz, notes)
+    measured = measure_alike(cohort, events, angles, cutoff_hz, notes)
     for note in (*notes, *(f"Left out: {reason}" for reason in cohort.left_out["reason"])):
         _logger.warning(note)
 
@@ -158,6 +160,7 @@ def run_study(
             "graph": basis.name,
             "random_state": random_state,
             "events": events,
+            "angles": angles,
             "cutoff_hz": cutoff_hz,
         },
     )
@@ -195,21 +198,6 @@ def _compare_with_pca(
         tests=("variance", "symm", "stability"),
         cutoff_hz=cutoff_hz,
     )
-
-
-def _measure_alike(cohort: Cohort, events: str, cutoff_hz: float | None, notes: list[str]) -> list[Trial]:
-    """Measure every trial, with events that are not found one way in one group and another way in another."""
-    work = zip(cohort.motions, cohort.table["path"], cohort.table["has_all_joints"], strict=True)
-    trials = parallel_map(measure_trial, work, cohort.basis, events, cutoff_hz, description="Analysing gait")
-    facts = pd.DataFrame([trial.facts for trial in trials]).assign(group=cohort.table["group"])
-    walks = facts[facts["reason"] == ""]
-    if pair := unlike_groups(walks["events"] == "detected", walks["group"]):
-        notes.append(
-            f"Of {pair}, one has annotated events more often, and their timing could pass for a difference. "
-            "So events were detected in every recording."
-        )
-        return _measure_alike(cohort, "detected", cutoff_hz, notes)
-    return trials
 
 
 def _trial_values(

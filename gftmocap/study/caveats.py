@@ -40,6 +40,11 @@ def caveats(trials: pd.DataFrame, *, subjects_known: bool) -> tuple[str, ...]:
     walks = counted[counted["reason"] == ""]
     if pair := unlike_groups(systems, counted["group"]):
         said.append(f"{pair} differ in their files' format or rate, so a difference may be the equipment's.")
+    if pair := unlike_groups(walks["angles"], walks["group"]):
+        said.append(
+            f"{pair} differ in how their angles were made, which can shift them by several degrees. The "
+            "column angles of trials.csv says how."
+        )
     if pair := unlike_groups(walks["treadmill"], walks["group"]):
         said.append(f"Of {pair}, one is more often on a treadmill than the other.")
     return tuple(said)

@@ -15,6 +15,7 @@ from gftmocap.spectral.signals import AXES
 from gftmocap.study.body import STEP_PCT, BodyMap
 from gftmocap.study.designs import Design
 from gftmocap.study.effects import CONTRAST
+from gftmocap.study.measures import is_usual_curve
 from gftmocap.study.statistics import compare
 
 MEASURES_SHARE = 0.8
@@ -52,12 +53,12 @@ class Tests(NamedTuple):
 def family_of(
     measures: pd.DataFrame, waveforms: Mapping[str, Array], basis: Basis, primary: Sequence[str] = ()
 ) -> Family:
-    """All of these measures and every waveform but the modes', or else only those that are `primary`.
+    """All of these measures and the usual waveforms, or else only those that are `primary`.
 
     The modes' waveforms give the joints' paths, which are tested on the body. Each is an array (rows, 101).
     """
     shown = [name for name, curves in waveforms.items() if not np.isnan(curves).all()]
-    curves = [name for name in shown if (name in primary if primary else not name.startswith("mode"))]
+    curves = [name for name in shown if (name in primary if primary else is_usual_curve(name))]
     other, body = (1 - MEASURES_SHARE) / 3, None
     if primary:
         shares, spreads, of_curve = {name: 1.0 * (name in primary) for name in measures}, {}, 1.0

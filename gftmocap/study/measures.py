@@ -9,7 +9,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from gftmocap.errors import MotionError
-from gftmocap.gait.measures import measure_table
+from gftmocap.gait.measures import CURVES, measure_table
 from gftmocap.spectral import Basis, KineticBasis, kinetic_basis
 
 TESTED_GAIT = (
@@ -32,7 +32,6 @@ _SPECTRAL = (
     ("middle_share", "share of the middle band", ""),
     ("high_share", "share of the high band", ""),
 )
-_CURVE_UNITS = {"_deg": "°", "_bw": "body weights", "_n_kg": "N/kg", "_nm_kg": "N·m/kg", "_w_kg": "W/kg"}
 
 
 def with_masses(basis: Basis) -> KineticBasis | None:
@@ -55,6 +54,11 @@ def kinetic_energies(basis: Basis) -> list[str]:
 def kinetic_shares(basis: Basis) -> list[str]:
     """The columns that hold the shares of the internal energy, for the kinetic modes from the second on."""
     return [column.replace("j_kg", "share") for column in kinetic_energies(basis)[1:]]
+
+
+def is_usual_curve(name: str) -> bool:
+    """Whether a waveform is tested unasked. The right side's pelvis and trunk only repeat the left's."""
+    return not name.startswith(("mode", "right_pelvis", "right_trunk"))
 
 
 def tested_modes(basis: Basis, subjects: pd.DataFrame) -> list[str]:
@@ -106,8 +110,6 @@ def study_measures(basis: Basis, waveforms: Iterable[str]) -> pd.DataFrame:
         if first in modes:
             rows.append((waveform, f"{modes[first][0]}, {rest}", "leg lengths", "waveform", modes[first][1]))
         else:
-            ending = next((ending for ending in _CURVE_UNITS if waveform.endswith(ending)), "")
-            name = waveform.removesuffix(ending).replace("_", " ")
-            rows.append((waveform, name, _CURVE_UNITS.get(ending, ""), "waveform", ""))
+            rows.append((waveform, f"{first} {CURVES[rest].name}", CURVES[rest].unit, "waveform", ""))
     own = pd.DataFrame(rows, columns=["measure", "name", "unit", "family", "key"])
     return pd.concat([measure_table(), own], ignore_index=True).fillna({"needs": "", "key": ""})

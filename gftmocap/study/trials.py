@@ -18,8 +18,8 @@ from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS
 from gftmocap.gait.kinetic import kinetic_energy
 from gftmocap.gait.result import GaitAnalysis
-from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import N_HARMONICS
+from gftmocap.kinematics import Definition
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe
 from gftmocap.skeleton import SIDES
@@ -42,7 +42,7 @@ class Trial:
     Attributes:
         facts: Its format, length, gaps, events, checksums, and the `reason` for having no valid cycle.
         summary: The gait's scalar measures, and the kinetic spectrum's.
-        waveforms: `gait_curves`, and each mode along each axis in leg lengths about its mean.
+        waveforms: Each side's `mean_curves`, and each mode along each axis in leg lengths about its mean.
         moments: (joints, joints): the velocities' second moments, which tell what carries a kinetic mode.
         joint_sources: How each joint was placed.
         harmonics: (modes, harmonics, 2): each cell's share of the energy, and its asymmetry.
@@ -58,22 +58,18 @@ class Trial:
     harmonics: Array
     notes: tuple[str, ...]
     recipe: Recipe
-
-
-def gait_curves(gait: GaitAnalysis) -> dict[str, Array]:
-    """The mean curves (101,) that a study tests point by point, each under a name that ends with its unit."""
-    names = [f"{side}_{joint}_flexion_deg" for side in SIDES for joint in ANGLES]
-    return dict(zip(names, gait.mean_angle_waveforms.swapaxes(1, 2).reshape(-1, N_POINTS), strict=True))
+    angles: Definition
 
 
 def measure_trial(
-    source: tuple[Motion, str, bool], basis: Basis, events: str, cutoff_hz: float | None
+    source: tuple[Motion, str, bool], basis: Basis, events: str, angles: str, cutoff_hz: float | None
 ) -> Trial:
     """Analyse one motion, given with the path that it was read from and whether it has the basis's joints."""
     motion, path, whole = source
     graph = basis if whole else named_basis("natural", LEG_JOINTS)
-    gait = measure_gait(motion, graph=graph, events=events, cutoff_hz=cutoff_hz)
-    waveforms = gait_curves(gait) if gait.n_cycles else {}
+    gait = measure_gait(motion, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz)
+    curves = gait.mean_curves if gait.n_cycles else {}
+    waveforms = {f"{side}_{key}": mean[i] for key, mean in curves.items() for i, side in enumerate(SIDES)}
     harmonics = np.full((len(basis.joints), N_HARMONICS, 2), np.nan)
     if whole and gait.n_cycles and len(gait.spectrum):
         modes = gait.mean_mode_waveforms.reshape(N_POINTS, -1).T / gait.summary["leg_length_m"]
@@ -92,6 +88,7 @@ def measure_trial(
         "missing_pct": 100
         * np.isnan(motion.positions[:, motion.indices(basis.joints if whole else motion.joints), 0]).mean(),
         "events": " and ".join(sorted(set(gait.events["source"]))),
+        "angles": gait.angle_definition.describe() if gait.n_cycles else "",
         "treadmill": gait.treadmill,
         "asymmetry_side": gait.side if whole else "",
         "reason": gait.reason,
@@ -103,7 +100,19 @@ def measure_trial(
     notes = (*motion.assumptions, *own)
     energies, moments = _kinetic(gait, motion if whole else None, basis, cutoff_hz)
     summary, sources = pd.concat([summary, energies]), dict(motion.joint_sources)
-    return Trial(facts, summary, cycles, features, waveforms, moments, sources, harmonics, notes, gait.recipe)
+    return Trial(
+        facts,
+        summary,
+        cycles,
+        features,
+        waveforms,
+        moments,
+        sources,
+        harmonics,
+        notes,
+        gait.recipe,
+        gait.angle_definition,
+    )
 
 
 def _kinetic(

@@ -178,6 +178,16 @@ def test_a_number_to_group_by_is_regressed_on(trial):
     assert gm.plots.plot_study_measures(study).axes[0].get_xlabel() == "age"
 
 
+def test_markers_and_joint_centres_get_one_definition_of_angles(corpus):
+    marked = gm.read(corpus / "gait_lab/pace/2014001_C4_05.c3d")
+    bare = gm.Motion(marked.positions, marked.joints, marked.rate, events=marked.annotations)
+    assert gm.analyse_gait(marked).angle_definition.name != gm.analyse_gait(bare).angle_definition.name
+    study = gm.run_study(gm.io.Recordings([marked, bare], pd.DataFrame({"path": ["a", "b"]})))
+    assert study.trials.hip_flexion_deg[0] == pytest.approx(study.trials.hip_flexion_deg[1], abs=0.5)
+    assert "Kinematics are angles from joint centres" in methods_paragraph(study)
+    assert "left_ankle_dorsiflexion_deg" in set(study.waveforms.waveform)
+
+
 def test_a_primary_measure_is_named_exactly_or_by_its_key(trial):
     recordings = gm.io.Recordings(trial[0][:2], trial[1][:2])
     assert gm.run_study(recordings, primary="legs_against_each_other").settings["primary"] == [

@@ -1,0 +1,46 @@
+"""Measuring a cohort's trials in one way, so that the way cannot pass for a difference between groups."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from gftmocap.kinematics import DEFINITIONS, shared_source
+from gftmocap.parallel import parallel_map
+from gftmocap.study.caveats import unlike_groups
+from gftmocap.study.cohort import Cohort
+from gftmocap.study.trials import Trial, measure_trial
+
+
+def measure_alike(
+    cohort: Cohort, events: str, angles: str, cutoff_hz: float | None, notes: list[str]
+) -> list[Trial]:
+    """Measure every trial, and again if the groups' events or the angles' definitions are unlike."""
+    table = cohort.table
+    work = list(zip(cohort.motions, table["path"], table["has_all_joints"], strict=True))
+
+    def measured() -> list[Trial]:
+        return parallel_map(
+            measure_trial, work, cohort.basis, events, angles, cutoff_hz, description="Analysing gait"
+        )
+
+    trials, asked = measured(), (events, angles)
+    facts = pd.DataFrame([trial.facts for trial in trials]).assign(group=table["group"])
+    walks = facts[facts["reason"] == ""]
+    for source, kind in (("annotated", "annotated events"), ("plate", "events from force plates")):
+        if events == "auto" and (pair := unlike_groups(walks["events"].str.contains(source), walks["group"])):
+            events = "detected"
+            notes.append(
+                f"Of {pair}, one has {kind} more often, and their timing could pass for a difference. "
+                "So events were detected in every recording."
+            )
+    definitions = [trials[row].angles for row in walks.index if trials[row].angles.possible]
+    if len({definition.name for definition in definitions}) > 1:
+        angles = shared_source(definitions)
+    if (events, angles) != asked:
+        trials = measured()
+    if angles != asked[1]:
+        shared = next(trial.angles.name for trial in trials if trial.facts["angles"])
+        notes.append(
+            f"The recordings' own angles have different definitions, so all have {DEFINITIONS[shared]}."
+        )
+    return trials
