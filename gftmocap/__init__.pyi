@@ -17,6 +17,7 @@ from . import study as study
 from . import synthetic as synthetic
 from . import wording as wording
 from .errors import MotionError as MotionError
+from .gait import GaitNorm as GaitNorm
 from .gait import analyse_gait as analyse_gait
 from .gait import detect_events as detect_events
 from .gait import gait_asymmetry as gait_asymmetry

@@ -11,7 +11,12 @@ from gftmocap.files import PathLike
 
 FORMAT_VERSION = 2
 
-_PACKAGES = {"ActionRecognizer": "recognition", "QualityClassifier": "quality", "QualityScorer": "quality"}
+_PACKAGES = {
+    "ActionRecognizer": "recognition",
+    "QualityClassifier": "quality",
+    "QualityScorer": "quality",
+    "GaitNorm": "gait",
+}
 
 
 class Storable(Protocol):
@@ -22,7 +27,7 @@ class Storable(Protocol):
 
 
 def save(estimator: Storable, path: PathLike) -> None:
-    """Write a fitted ActionRecognizer, QualityClassifier or QualityScorer to one file, atomically.
+    """Write a fitted ActionRecognizer, QualityClassifier, QualityScorer or GaitNorm to one file, atomically.
 
     The file holds arrays and JSON only, so loading it runs no code. It includes the training recordings as
     they were prepared, from which `refit` learns again.

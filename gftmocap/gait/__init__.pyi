@@ -7,4 +7,6 @@ from .kinetic import kinetic_energy as kinetic_energy
 from .kinetic import kinetic_spectra as kinetic_spectra
 from .kinetic import kinetic_spectrum as kinetic_spectrum
 from .measures import measure_table as measure_table
+from .norm.comparison import NormComparison as NormComparison
+from .norm.model import GaitNorm as GaitNorm
 from .result import GaitAnalysis as GaitAnalysis

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -28,8 +30,8 @@ def gait_deviation(
 
     Returns:
         DataFrame(distance, deviation_index, mode1, mode2, …) with the index of `features`. The distance is
-        the RMS one between the mean cycles over all joints together, in leg lengths; the modes' columns are
-        their shares of its square.
+        the RMS one between the mean cycles over all joints together, in leg lengths, with the weights of
+        `balance`; the modes' columns are their shares of its square.
     """
     features = features.loc[:, [not str(name).endswith("_level") for name in features.columns]]
     if features.notna().any(axis=None):  # side views all lack the lateral axis
@@ -59,6 +61,8 @@ def gait_deviation(
     centre = (means.sum().to_numpy() - np.nan_to_num(own)) / count
     # A mean of fewer people is itself further off: this puts both kinds of subject on one scale.
     squares: Array = (values - centre) ** 2 * count / (count + 1)
+    usual_squares = pd.DataFrame(squares[chosen]).groupby(subjects[chosen]).mean().mean().to_numpy()
+    squares = squares * balance(usual_squares, features.columns)
     distance = np.sqrt(squares.sum(axis=1))
     logs = np.log(np.maximum(distance, 1e-9))
     usual = pd.Series(logs[chosen]).groupby(subjects[chosen]).mean()
@@ -71,3 +75,14 @@ def gait_deviation(
         {"distance": distance, "deviation_index": 100 - 10 * (logs - usual.mean()) / usual.std()}
     )
     return pd.concat([table, by_mode.div(distance**2, axis=0)], axis=1).set_axis(features.index)
+
+
+def balance(squares: Array, names: Iterable[object]) -> Array:
+    """Weights under which posture and movement each make half of the reference's mean `squares` by feature.
+
+    Healthy people differ far more in build than in movement, so unweighted their build would drown a limp.
+    """
+    posture = np.array([str(name).endswith("_mean") for name in names])
+    parts = np.array([np.nansum(squares[~posture]), np.nansum(squares[posture])])
+    weights = parts.mean() / parts if parts.min() > 1e-9 * parts.max() else np.ones(2)
+    return np.asarray(weights[posture.astype(int)])
