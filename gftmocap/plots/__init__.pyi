@@ -16,6 +16,8 @@ from .kinetic import plot_kinetic_spectrum as plot_kinetic_spectrum
 from .modes import plot_graph as plot_graph
 from .modes import plot_mode as plot_mode
 from .modes import plot_modes as plot_modes
+from .norm import plot_norm_curves as plot_norm_curves
+from .norm import plot_norm_profile as plot_norm_profile
 from .recognition import plot_alignment as plot_alignment
 from .recognition import plot_confusion as plot_confusion
 from .recognition import plot_explanation as plot_explanation

@@ -5,6 +5,8 @@ from .assessment import write_progress as write_progress
 from .demo import SYNTHETIC as SYNTHETIC
 from .demo import write_demo as write_demo
 from .methods import methods_paragraph as methods_paragraph
+from .norm import norm_page as norm_page
+from .norm import write_norm_page as write_norm_page
 from .page import Page as Page
 from .study import study_page as study_page
 from .study import write_study as write_study

@@ -32,7 +32,7 @@ class NormComparison:
         notes: What the analyses had to decide.
         left_out: Each trial without a valid cycle, and why.
         description: The norm, in a sentence.
-        methods: How trials were prepared and angles defined.
+        angles, preparation: How angles were defined, and trials prepared.
     """
 
     measures: pd.DataFrame
@@ -46,7 +46,8 @@ class NormComparison:
     notes: tuple[str, ...]
     left_out: tuple[str, ...]
     description: str
-    methods: str
+    angles: str
+    preparation: str
 
     @property
     def gps(self) -> float:
@@ -57,6 +58,33 @@ class NormComparison:
     def deviation_index(self) -> float:
         """100 for the controls, and 10 less for each of their standard deviations of log `deviation`."""
         return float(100 - 10 * self.spectrum.set_index("measure")["z"].get("deviation", np.nan))
+
+    @property
+    def findings(self) -> list[str]:
+        """The result in a few sentences."""
+        table, sentences = self.measures, []
+        sentences.append(f"Outside the normal band: {table['outside'].sum()} of {len(table)} measures.")
+        for row in self.profile[:1].to_dict("records"):
+            angles = {name.partition("_")[2] for name in self.profile["measure"]} - {"", "gps"}
+            sentences.append(
+                f"The Gait Profile Score is {row['value']:.1f}°, on {len(angles)} of its 9 angles; 95% of "
+                f"controls are below {row['high']:.1f}°."
+            )
+        if np.isfinite(self.deviation_index):
+            modes = self.spectrum[1:].query("outside").nlargest(2, "z")["name"]
+            where = f", and it deviates most in {' and '.join(f'“{name}”' for name in modes)}"
+            sentences.append(
+                f"The spectrum's deviation index is {self.deviation_index:.0f} (controls 100 ± 10)"
+                f"{where * bool(len(modes) and self.spectrum['outside'][0])}."
+            )
+        if "mdc" in table:
+            known = table["mdc"].notna().sum()
+            sentences.append(
+                f"Changed by more than the minimal detectable change: {table['changed'].sum()} of {known}."
+                if known
+                else "One trial before and one after cannot show whether a change is real."
+            )
+        return sentences
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table by its name."""

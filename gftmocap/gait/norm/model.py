@@ -22,6 +22,7 @@ from gftmocap.gait.norm.comparison import NormComparison
 from gftmocap.gait.norm.scores import Scorer
 from gftmocap.gait.norm.systems import System
 from gftmocap.gait.norm.trials import Trial, Trials, compared_measures, measure_trial
+from gftmocap.kinematics import Definition, shared_source
 from gftmocap.labels import encoded
 from gftmocap.motion import Motion, motion_list
 from gftmocap.parallel import parallel_map
@@ -29,12 +30,17 @@ from gftmocap.preprocess import Recipe, shared_joints
 from gftmocap.preprocess.joints import without_lone
 from gftmocap.spectral import Basis, graph_name, kinetic_basis
 from gftmocap.spectral.bases.resolve import named_basis
-from gftmocap.wording import listed, number_of
+from gftmocap.wording import listed
 
 _logger = logging.getLogger(__name__)
 
 MIN_MATCHED = 10
 """The fewest controls on whom a norm is matched for speed."""
+
+_COVERED = {
+    "speed_scaled": ("walks slower", "walks faster"),
+    "leg_length_m": ("has shorter legs", "has longer legs"),
+}
 
 
 class GaitNorm(BaseEstimator):
@@ -47,7 +53,7 @@ class GaitNorm(BaseEstimator):
     Args:
         match_speed: Follow each measure's line on speed, scaled by leg length, if there are ten controls.
         graph: The name of a skeleton graph.
-        events, cutoff_hz: As for `analyse_gait`.
+        events, angles, cutoff_hz: As for `analyse_gait`. All controls get one definition of the angles.
 
     Attributes:
         n_subjects_: The controls who have a valid cycle.
@@ -68,11 +74,13 @@ class GaitNorm(BaseEstimator):
         match_speed: bool = True,
         graph: str = "natural",
         events: str = "auto",
+        angles: str = "auto",
         cutoff_hz: float | None = 6.0,
     ) -> None:
         self.match_speed = match_speed
         self.graph = graph
         self.events = events
+        self.angles = angles
         self.cutoff_hz = cutoff_hz
 
     def fit(self, controls: Iterable[Motion], y: None = None, *, groups: ArrayLike | None = None) -> GaitNorm:
@@ -84,7 +92,10 @@ class GaitNorm(BaseEstimator):
             )
         subjects = np.arange(len(motions)) if groups is None else encoded(groups, motions, "subject")[1]
         basis = self._basis(without_lone(shared_joints(motions, quorum=0.5).joints))
-        trials = self._measure(motions, basis)
+        trials = self._measure(motions, basis, self.angles)
+        definitions = [trial.definition for trial in trials if not trial.reason]
+        if len({definition.name for definition in definitions}) > 1:
+            trials = self._measure(motions, basis, shared_source(definitions))
         return self._learn(trials, subjects, basis)
 
     def compare(
@@ -96,7 +107,9 @@ class GaitNorm(BaseEstimator):
         """
         check_is_fitted(self)
         sessions = {"now": trials} if before is None else {"now": trials, "before": before}
-        return self._compare({k: self._measure(motion_list(m), self.basis_) for k, m in sessions.items()})
+        (name,) = self.system_.facts["definition"]
+        source = self.angles if name == "file" else shared_source([Definition(name, (), (name,))])
+        return self._compare({k: self._measure(motion_list(m), self.basis_, source) for k, m in sessions.items()})
 
     def describe(self) -> str:
         """The norm in a sentence."""
@@ -144,8 +157,8 @@ class GaitNorm(BaseEstimator):
             raise MotionError(f"A norm takes a graph by its name, such as natural, and not {self.graph!r}.")
         return named_basis(name, tuple(joints))
 
-    def _measure(self, motions: Sequence[Motion], basis: Basis) -> list[Trial]:
-        options = {"events": self.events, "cutoff_hz": self.cutoff_hz}
+    def _measure(self, motions: Sequence[Motion], basis: Basis, angles: str) -> list[Trial]:
+        options = {"events": self.events, "angles": angles, "cutoff_hz": self.cutoff_hz}
         return parallel_map(measure_trial, motions, basis, options, description="Gait")
 
     def _learn(self, trials: Sequence[Trial], subjects: ArrayLike, basis: Basis) -> GaitNorm:
@@ -228,26 +241,18 @@ class GaitNorm(BaseEstimator):
             notes=tuple(f"{PurePath(trial.name).name}: {note}" for trial in every for note in trial.notes),
             left_out=left_out,
             description=self.describe(),
-            methods=f"{self.recipe_.describe()} Shown are {listed(t.system['angles'] for t in every)}.",
+            angles=listed((trial.system["angles"] for trial in every), 2),
+            preparation=self.recipe_.describe(),
         )
 
     def _outside_the_controls(self, person: Trials, has_speed: bool) -> list[str]:
-        """Warnings on a speed or a size that the controls do not cover."""
-        warnings = ["A trial shows no speed, so the norm is not matched for it."] * (
-            self.matched_ and not has_speed
-        )
-        own, theirs = person.values.mean(), self.controls_.values
-        for key, less, more in (
-            ("speed_scaled", "walks slower", "walks faster"),
-            ("leg_length_m", "has shorter legs", "has longer legs"),
-        ):
-            if not theirs[key].min() <= own[key] <= theirs[key].max() and np.isfinite(
-                own[key] + theirs[key].min()
-            ):
-                how = less if own[key] < theirs[key].min() else more
-                warnings.append(
-                    f"The person {how} than all {number_of(self.n_subjects_, 'control')}, which alone can explain some differences."
-                )
+        """Warnings on a speed or a size that lies beyond all the controls' by more than their spread."""
+        warnings = ["A trial shows no speed, so the norm is not matched for it."] * (self.matched_ and not has_speed)
+        for key, (less, more) in _COVERED.items():
+            own, theirs = person.values[key].mean(), self.controls_.values[key]
+            if abs(np.clip(own, theirs.min(), theirs.max()) - own) > theirs.std():
+                how = less if own < theirs.min() else more
+                warnings.append(f"The person {how} than every control, which alone can explain some differences.")
         return warnings
 
 

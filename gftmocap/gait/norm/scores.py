@@ -55,7 +55,7 @@ class Scorer:
         """The table of `profile_scores`, on the angles that both the person and the controls have."""
         errors = self._curve_errors(after)
         shown = {name: ~np.isnan(error).all(axis=(0, 2)) for name, error in errors.items()}
-        left_out = {name: self.curves[name].left_out.swapaxes(0, 1) for name in errors}
+        left_out = {name: self.curves[f"{name}_deg"].left_out.swapaxes(0, 1) for name in errors}
         controls = [_profile({n: e[:, ::way] for n, e in left_out.items()}, shown) for way in (1, -1)]
         earlier = before and _profile(self._curve_errors(before), shown)
         return self._sizes(controls, _profile(errors, shown), earlier, after.speeds)
@@ -96,10 +96,8 @@ class Scorer:
         return Band(np.array(values), self.subjects, self.speeds, matched)
 
     def _curve_errors(self, trials: Trials) -> dict[str, Array]:
-        names = [name for name in PROFILE if name in self.curves]
-        return {
-            name: trials.curves[name] - self.curves[name].expected(trials.speeds)[:, None] for name in names
-        }
+        keys = {name: key for name in PROFILE if (key := f"{name}_deg") in self.curves}
+        return {n: trials.curves[k] - self.curves[k].expected(trials.speeds)[:, None] for n, k in keys.items()}
 
     def _distances(self, errors: Array) -> pd.DataFrame:
         squares = pd.DataFrame((errors**2 * self.weights).T).groupby(self.modes).sum(min_count=1).T

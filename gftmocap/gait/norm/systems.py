@@ -23,11 +23,15 @@ class System:
 
     @classmethod
     def of(cls, controls: Sequence[Trial]) -> System:
-        """The controls' system. A MotionError refuses a mixture of flat recordings and others."""
+        """The controls' system. A MotionError refuses a mixture that no band can hold."""
         facts = {fact: sorted({trial.system[fact] for trial in controls}) for fact in controls[0].system}
         if len(facts["depth"]) > 1:
             flat = listed(trial.name for trial in controls if trial.system["depth"] == "2D")
             raise MotionError(f"{flat}: flat recordings cannot share a norm with 3D ones. Leave them out.")
+        if len(facts["definition"]) > 1:
+            raise MotionError(
+                f"The controls have {' or '.join(facts['angles'])}. Choose one source with the option angles."
+            )
         return cls(facts, (min(trial.rate for trial in controls), max(trial.rate for trial in controls)))
 
     @classmethod
@@ -48,7 +52,7 @@ class System:
                     raise MotionError(
                         f"{trial.name}: the norm is from another kind of system: its recordings give "
                         f"{listed(self.facts[words])}, and this one gives {trial.system[words]}. Build a norm "
-                        "from controls who were recorded in the same way."
+                        "from controls who were recorded in the same way, or with angles that both can give."
                     )
         differences = [
             f"these trials {words.format(listed(others))}, and the controls {words.format(listed(self.facts[fact]))}"

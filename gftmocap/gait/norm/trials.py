@@ -12,6 +12,7 @@ import pandas as pd
 from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.measures import MEASURES
+from gftmocap.kinematics import Definition
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe, usable_joints
 from gftmocap.skeleton import SIDES
@@ -41,6 +42,7 @@ class Trial(NamedTuple):
     curves: dict[str, Array]
     features: pd.Series
     system: dict[str, str]
+    definition: Definition
     rate: float
     on_graph: bool
     recipe: Recipe
@@ -61,17 +63,17 @@ def measure_trial(motion: Motion, basis: Basis, options: dict[str, Any]) -> Tria
         "format": motion.format or "arrays",
         "ground": "a treadmill" if analysis.treadmill else "the floor",
         "depth": "2D" if "depth" in analysis.lacks else "3D",
-        "angles": "vertical",
-        "definition": "vertical",
+        "angles": analysis.angle_definition.describe(),
+        "definition": analysis.angle_definition.name,
     }
-    curves = dict(zip(("hip_flexion", "knee_flexion"), np.moveaxis(analysis.mean_angle_waveforms, 2, 0)))
     return Trial(
         motion.name,
         analysis.reason,
         values,
-        curves,
+        analysis.mean_curves,
         features[~features.index.str.endswith("_level")] if len(features) else features,
         system,
+        analysis.angle_definition,
         motion.rate,
         on_graph,
         analysis.recipe,
