@@ -15,10 +15,13 @@ import numpy as np
 
 from gftmocap.gait.swings import Swing
 from gftmocap.motion import Array
-from gftmocap.vectors import UP, across, dot, quantile, unit
+from gftmocap.vectors import UP, across, dot, length, quantile, unit
 
 _ANKLE_LANDED, _ANKLE_LIFTED, _TOE_LIFTED, _AT_REST = 0.2, 0.45, 0.3, 0.03  # of a swing's top speed
 _DELAY, _PEAK_REACH = 0.03, 0.2  # spans
+# In a long stride a foot rolls further at either end, and so it stands for longer while it moves.
+_ROLL = 0.1  # spans for each leg length of stride
+_SHORT, _USUAL, _LONG = 1.5, 1.6, 1.8  # strides in leg lengths; plates bear out no more than this range
 MIN_RISE = 0.025  # leg lengths
 
 
@@ -29,8 +32,12 @@ class Foot:
     `body` is the direction of travel in each frame. A rise is at right angles to it, so a slope cancels.
     """
 
-    def __init__(self, swings: Sequence[Swing], ankle: Array, toe: Array, body: Array, span: float) -> None:
-        self.swings, self.span = swings, span
+    def __init__(
+        self, swings: Sequence[Swing], ankle: Array, toe: Array, body: Array, span: float, leg: float
+    ) -> None:
+        self.swings, self.span, self.leg = swings, span, leg
+        stride = np.median([length(swing.way) / leg for swing in swings if not swing.cut] or _USUAL)
+        self.rolled = _ROLL * span * float(np.clip(stride, _SHORT, _LONG) - _USUAL)
         self.pace, self.toe_pace = dot(ankle, body), dot(toe, body)
         self.rise = dot(ankle, unit(across(UP, body)))
         self.speed = np.hypot(np.maximum(self.pace, 0), self.rise)
@@ -50,9 +57,9 @@ class Foot:
                 if not rolling:
                     yield kind, self._passes(self.speed, swing, _AT_REST, swing.speed, end)
                 elif (end > 0) != reverse:
-                    yield kind, self._on_heel(swing, end)
+                    yield kind, self._on_heel(swing, end) - end * self.rolled
                 else:
-                    yield kind, self._on_toe(swing, end, min(swing.speed, walking_top))
+                    yield kind, self._on_toe(swing, end, min(swing.speed, walking_top)) - end * self.rolled
 
     def heel_rise(self) -> float:
         """How much higher the ankle starts its whole swings than it ends them; NaN without any."""
@@ -60,12 +67,12 @@ class Foot:
         rises = [-np.sum((self.rise * fast)[s.start : s.stop]) for s in self.swings if not s.cut]
         return float(np.median(rises or np.nan))
 
-    def glides(self, leg: float) -> bool:
+    def glides(self) -> bool:
         """Whether it stays level and rests for over half of each stride, as simple simulated feet do."""
         resting = [
             np.mean(self.speed[a.peak : b.peak] < _AT_REST * a.speed) for a, b in pairwise(self.swings)
         ]
-        return bool(min(resting, default=0) > 0.5 and abs(self.heel_rise()) < MIN_RISE * leg)
+        return bool(min(resting, default=0) > 0.5 and abs(self.heel_rise()) < MIN_RISE * self.leg)
 
     def _on_heel(self, swing: Swing, end: int) -> float:
         """A forward strike is when the ankle slows and falls fastest."""

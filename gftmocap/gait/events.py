@@ -79,11 +79,11 @@ def find_steps(motion: Motion) -> Steps:
     fine = _velocity(feet, _EVENT_CUTOFF / span)
     ankles, toes = _ankles(fine) - ground.velocity, fine[:, 2] - ground.velocity
     both = [
-        Foot([s for s in swings if s.side == side], ankles[:, side], toes[:, side], unit(body), span)
+        Foot([s for s in swings if s.side == side], ankles[:, side], toes[:, side], unit(body), span, leg)
         for side in range(2)
     ]
     # One rule times both feet, or the choice would pass for a limp.
-    rolling = not all(foot.glides(leg) for foot in both)
+    rolling = not all(foot.glides() for foot in both)
     backward = _forwards(motion, body[::finer], step / finer, both) < -MIN_RISE * leg
     events = [
         Event(float(np.clip(frame / rate, 0, motion.duration)), side, kind)

@@ -109,7 +109,9 @@ class GaitNorm(BaseEstimator):
         sessions = {"now": trials} if before is None else {"now": trials, "before": before}
         (name,) = self.system_.facts["definition"]
         source = self.angles if name == "file" else shared_source([Definition(name, (), (name,))])
-        return self._compare({k: self._measure(motion_list(m), self.basis_, source) for k, m in sessions.items()})
+        return self._compare(
+            {k: self._measure(motion_list(m), self.basis_, source) for k, m in sessions.items()}
+        )
 
     def describe(self) -> str:
         """The norm in a sentence."""
@@ -247,12 +249,16 @@ class GaitNorm(BaseEstimator):
 
     def _outside_the_controls(self, person: Trials, has_speed: bool) -> list[str]:
         """Warnings on a speed or a size that lies beyond all the controls' by more than their spread."""
-        warnings = ["A trial shows no speed, so the norm is not matched for it."] * (self.matched_ and not has_speed)
+        warnings = ["A trial shows no speed, so the norm is not matched for it."] * (
+            self.matched_ and not has_speed
+        )
         for key, (less, more) in _COVERED.items():
             own, theirs = person.values[key].mean(), self.controls_.values[key]
             if abs(np.clip(own, theirs.min(), theirs.max()) - own) > theirs.std():
                 how = less if own < theirs.min() else more
-                warnings.append(f"The person {how} than every control, which alone can explain some differences.")
+                warnings.append(
+                    f"The person {how} than every control, which alone can explain some differences."
+                )
         return warnings
 
 

@@ -97,7 +97,9 @@ class Scorer:
 
     def _curve_errors(self, trials: Trials) -> dict[str, Array]:
         keys = {name: key for name in PROFILE if (key := f"{name}_deg") in self.curves}
-        return {n: trials.curves[k] - self.curves[k].expected(trials.speeds)[:, None] for n, k in keys.items()}
+        return {
+            n: trials.curves[k] - self.curves[k].expected(trials.speeds)[:, None] for n, k in keys.items()
+        }
 
     def _distances(self, errors: Array) -> pd.DataFrame:
         squares = pd.DataFrame((errors**2 * self.weights).T).groupby(self.modes).sum(min_count=1).T
