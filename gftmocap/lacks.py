@@ -19,8 +19,9 @@ LACKS = {
     "pelvis": "markers or poses that show the pelvis's tilt",
     "feet": "heels and toes, or the feet's poses",
     "kinetics": "a laboratory's joint moments and powers",
+    "plates": "a clean contact on a force plate",
 }
-"""Each thing that a recording may lack, and what it stands for. A gait analysis finds the last three."""
+"""Each thing that a recording may lack, and what it stands for. A gait analysis finds the last four."""
 
 _PINNED = 0.01  # of the widest range of any joint; on a treadmill the pelvis has about 0.07
 

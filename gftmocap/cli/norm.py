@@ -19,7 +19,8 @@ def command(
     run: Run,
     sources: options.Sources,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR|FILE", help="A folder for norm.npz, or the file itself.")
+        Path,
+        typer.Option("--output", "-o", metavar="DIR|FILE", help="A folder for norm.npz, or the file itself."),
     ] = Path("gftmocap-norm"),
     match_speed: Annotated[bool, typer.Option(help="Match for speed, if there are ten controls.")] = True,
     graph: Annotated[str, typer.Option(metavar="NAME", help="A named skeleton graph.")] = "natural",
@@ -44,7 +45,9 @@ def command(
             f"{sources[0]}: lists the groups {gm.wording.listed(groups)}, but a norm is of controls alone. "
             "Keep only their rows, or if all are controls, remove the column group."
         )
-    norm = gm.GaitNorm(match_speed=match_speed, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz)
+    norm = gm.GaitNorm(
+        match_speed=match_speed, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz
+    )
     norm.fit(recordings.motions, groups=subjects)
     run.left_out += len(norm.left_out_)
     path = save_model(run, norm, output, "norm")
@@ -79,7 +82,16 @@ def against_norm(run: Run, trials: Sequence[Path], path: Path, before: Sequence[
     with run.results(output) as folder:
         gm.report.write_norm_page(comparison, folder, figures=run.report_options["figures"])
     result = {"report": output / "report.html", "gps_deg": comparison.gps}
-    for name in ("deviation_index", "warnings", "left_out", "measures", "profile", "kinetic", "spectrum", "trials"):
+    for name in (
+        "deviation_index",
+        "warnings",
+        "left_out",
+        "measures",
+        "profile",
+        "kinetic",
+        "spectrum",
+        "trials",
+    ):
         result[name] = getattr(comparison, name)
     outside = comparison.measures.query("outside")[["name", "value", "low", "high", "z"]]
     run.show(result, "\n".join([*comparison.findings, as_text(outside), f"Report: {result['report']}"]))

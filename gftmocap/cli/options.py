@@ -24,7 +24,8 @@ Graph = Annotated[
     str, typer.Option(metavar="NAME|FILE", help="A named skeleton graph, an edge list or GraphML.")
 ]
 Events = Annotated[
-    str, typer.Option(metavar="auto|annotated|detected", help="Gait events; auto adds to a file's own.")
+    str,
+    typer.Option(metavar="auto|annotated|plates|detected", help="Gait events; auto adds to a file's own."),
 ]
 
 Angles = Annotated[

@@ -17,11 +17,14 @@ from gftmocap.gait.asymmetry import body_asymmetry, limb_asymmetry, weaker_side
 from gftmocap.gait.curves import Curves, curve_measures, gait_curves, no_curves
 from gftmocap.gait.cycles import LEG_JOINTS, Cycles, cut_cycles, no_cycles
 from gftmocap.gait.events import FEET, RECIPE, find_steps
+from gftmocap.gait.forces import force_curves
 from gftmocap.gait.measures import OF_CURVES, shown
+from gftmocap.gait.plates import clean_contacts, contact_events
 from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spatiotemporal import spatiotemporal
 from gftmocap.gait.spectra import arm_leg_phase_deg
 from gftmocap.gait.summary import summarise
+from gftmocap.gait.turns import find_turns, is_inner, turn_measures
 from gftmocap.kinematics import check_source
 from gftmocap.lacks import LACKS
 from gftmocap.motion import Array, Motion
@@ -55,8 +58,9 @@ def analyse_gait(
         graph: A graph's name, file, networkx graph or Basis. A named graph adapts to the recording, and
             leaves out a pair of joints whose gaps would cost most of the cycles. To hold several trials to
             the same joints, give a graph or a Basis.
-        events: "auto" takes the recording's annotated events if they fit the movement, and detects those
-            that it lacks; "annotated" and "detected" take only the one kind.
+        events: "auto" takes the recording's annotated events if they fit, then clean contacts on force
+            plates, and detects the rest. "plates" leaves out the annotations; "annotated" and "detected" take
+            only the one kind.
         angles: The `source` of `joint_angles`. The result's `angle_definition` is the one used.
         cutoff_hz: The low-pass for lengths, angles and spectra, or None. Event detection has its own.
     """
@@ -100,47 +104,55 @@ def measure_gait(
     mended = repair(motion)
     body = prepare(motion, recipe, [joint for joint in seen if joint in needed], mended=mended)
     leg, steps = leg_length(body.rough), find_steps(body.rough)
-    chosen, notes = choose_events(body.rough.annotations, steps.events, events, steps.swing_s)
+    contacts, broken = clean_contacts(body.rough, steps, leg)
+    on_plates = contact_events(contacts)
+    chosen, notes = choose_events(body.rough.annotations, on_plates, steps.events, events, steps.swing_s)
     ground = steps.ground.velocity.mean(axis=1)
-    cycles = cut_cycles(body, list(chosen), ground, leg)
-    own = _own_joints(cycles, recipe)
+    cut = cut_cycles(body, list(chosen), ground, leg)
+    own = _own_joints(cut if "" in cut.reason else cut.turning(), recipe)
     basis = given or resolve_basis(graph, own)
-    cycles = cycles.flag_unseen(basis.joints if alone else own)
-    valid = cycles.valid()
+    straight, turning = (kind.flag_unseen(basis.joints if alone else own) for kind in (cut, cut.turning()))
 
     lacks = motion.lacks | body.rough.select(own).lacks & {"arms"}
-    if not steps.ground.steady and "travel" not in lacks and len(valid.side):
+    if not steps.ground.steady and "travel" not in lacks and "" in straight.reason:
         lacks |= {"travel"}
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
-    notes += _notes(body, valid, motion.lacks)
-    curves, on_graph = (
-        gait_curves(mended, valid, body.start_s, angles, recipe.cutoff_hz),
-        valid.of(basis.joints),
-    )
-    lacks |= curves.lacks
-    measures = _measures(valid.of(own), on_graph, curves, leg)
-    whole = on_graph.flag_unseen(basis.joints).valid()
-    summary = summarise(valid.side, measures, whole)
-    summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
-    return GaitAnalysis(
-        name=motion.name,
-        summary=pd.Series(shown(summary, lacks), dtype=float, name=motion.name),
-        basis=basis,
-        recipe=recipe,
-        lacks=lacks,
-        cycle_curves=shown(curves.values, lacks),
-        angle_definition=curves.definition,
-        rate=motion.rate,
-        treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
-        reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
-        notes=(*notes, *curves.notes, *basis.notes),
-        _events={event._replace(time=event.time + body.start_s): source for event, source in chosen.items()},
-        _columns=_columns(cycles, measures, body.start_s, lacks),
-        _speeds=_ankle_speeds(body, ground, motion.n_frames),
-        _sides=valid.side,
-        _whole=whole,
-        _leg=leg,
-    )
+    turns = find_turns(body.motion, replace(cut, turn_reason=turning.reason), list(chosen), body.start_s)
+    of_turns = turn_measures(turns, fit := turning.valid(), spatiotemporal(fit, leg))
+    speeds = _ankle_speeds(body, ground, motion.n_frames)
+
+    def analysis_of(cycles: Cycles, of_turning: GaitAnalysis | None) -> GaitAnalysis:
+        valid = cycles.valid()
+        curves = gait_curves(mended, valid, body.start_s, angles, recipe.cutoff_hz)
+        curves = curves.with_forces(force_curves(body.motion, valid, contacts), on_plates=bool(contacts))
+        on_graph, lacking = valid.of(basis.joints), lacks | curves.lacks
+        measures = _measures(valid.of(own), on_graph, curves, leg)
+        whole = on_graph.flag_unseen(basis.joints).valid()
+        summary = summarise(valid.side, measures, whole) | of_turns
+        summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
+        return GaitAnalysis(
+            name=motion.name,
+            summary=pd.Series(shown(summary, lacking), dtype=float, name=motion.name),
+            basis=basis,
+            recipe=recipe,
+            lacks=lacking,
+            cycle_curves=shown(curves.values, lacking),
+            angle_definition=curves.definition,
+            rate=motion.rate,
+            treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
+            reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
+            notes=(*broken, *notes, *_notes(body, valid, motion.lacks), *curves.notes, *basis.notes),
+            _events={e._replace(time=e.time + body.start_s): source for e, source in chosen.items()},
+            _columns=_columns(cycles, measures, body.start_s, lacking),
+            _speeds=speeds,
+            _sides=valid.side,
+            _whole=whole,
+            _leg=leg,
+            turning=of_turning,
+            _turns=tuple(turns),
+        )
+
+    return analysis_of(straight, analysis_of(turning, None) if turns else None)
 
 
 def gait_asymmetry(motion: Motion, *, events: str = "auto", cutoff_hz: float | None = 6.0) -> pd.DataFrame:
@@ -236,6 +248,8 @@ def _columns(
         "valid": valid,
         "reason": cycles.reason,
         "direction": np.where(cycles.backward, "backward", "forward"),
+        "kind": np.where(cycles.turns, "turning", "straight"),
+        "leg": np.select([is_inner(cycles) == 1, is_inner(cycles) == 0], ["inner", "outer"], ""),
         **shown({"turn_deg": cycles.turn_deg}, lacks),
         **columns,
         "asymmetry_side": weaker_side(balances, balances, pooled=False),

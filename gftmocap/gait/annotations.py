@@ -1,4 +1,4 @@
-"""Choosing between a recording's own events and detected ones."""
+"""Choosing between a recording's own events, its force plates' and detected ones."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 from gftmocap.motion import EVENT_KINDS, Array, Event
 from gftmocap.skeleton import SIDES
 
-EVENT_SOURCES = ("auto", "annotated", "detected")
+EVENT_SOURCES = ("auto", "annotated", "plates", "detected")
 
-_SAME_S = 0.2  # two events of one side and kind that are this close are one event
+SAME_S = 0.2  # two events of one side and kind that are this close are one event
 _MAX_OFFSET = 0.18  # of a swing, or about 0.06 s; good annotations are within 0.1 of the detected events
 
 
@@ -20,7 +20,7 @@ def distinct(events: Sequence[Event]) -> list[Event]:
     latest: dict[tuple[str, str], float] = {}
     kept = []
     for event in sorted(events):
-        if event.time - latest.get(event[1:], -np.inf) > _SAME_S:
+        if event.time - latest.get(event[1:], -np.inf) > SAME_S:
             kept.append(event)
             latest[event[1:]] = event.time
     return kept
@@ -32,28 +32,55 @@ def times_of(events: Sequence[Event], side: str, kind: str) -> list[float]:
 
 
 def choose_events(
-    annotated: Sequence[Event], detected: Sequence[Event], source: str, swing_s: float
+    annotated: Sequence[Event],
+    on_plates: Sequence[Event],
+    detected: Sequence[Event],
+    source: str,
+    swing_s: float,
 ) -> tuple[dict[Event, str], list[str]]:
     """The events to use, in time order and with the source of each, and notes on the choice.
 
-    "auto" takes the annotations if they fit the movement, and adds the detected events that they lack. Where
-    the annotations hold a whole cycle, it adds none outside their span: the laboratory chose that stretch.
+    "auto" takes the annotations if they fit, adds the plates' events that they lack, and then detected ones.
+    Where the annotations hold a whole cycle, it adds none outside their span: the laboratory chose that stretch.
     """
-    own, found = distinct(annotated) if source != "detected" else [], dict.fromkeys(detected, "detected")
-    given = dict.fromkeys(own, "annotated")
+    own = distinct(annotated) if source in ("auto", "annotated") else []
+    notes = ["No force plate has a clean contact, so the events are detected."] * (
+        source == "plates" and not on_plates
+    )
+    if misfit := _misfit(own, on_plates, detected, swing_s):
+        notes.append(f"{misfit}." if source == "annotated" else f"{misfit}, so they are not used.")
+        own = own if source == "annotated" else []
+    chosen = dict.fromkeys(own, "annotated")
+    whole = any(len(times_of(own, side, "strike")) > 1 for side in SIDES)
+    others = {"plate": on_plates if source != "detected" else [], "detected": detected}
+    for name, events in others.items() if source != "annotated" else ():
+        for event, apart_s in zip(events, _apart_s(events, sorted(chosen)), strict=True):
+            if apart_s > np.fmax(SAME_S, swing_s) and (not whole or own[0].time < event.time < own[-1].time):
+                chosen[event] = name
+    return dict(sorted(chosen.items())), notes
+
+
+def plates_late_s(on_plates: Sequence[Event], detected: Sequence[Event], swing_s: float) -> float:
+    """How much later than the movement the plates' clock runs; 0 if the detector's own error can explain it."""
+    delays = [
+        min((event.time - time for time in times_of(detected, *event[1:])), key=abs, default=np.inf)
+        for event in on_plates[:100]
+    ]
+    late = float(np.median([delay for delay in delays if abs(delay) < swing_s] or 0))
+    return late if abs(late) > _MAX_OFFSET * swing_s else 0.0
+
+
+def _misfit(
+    own: Sequence[Event], on_plates: Sequence[Event], detected: Sequence[Event], swing_s: float
+) -> str:
+    """Why annotations are not trusted, or "". Plates judge them where they can, and twice as strictly."""
     if not own or not detected:
-        return (given if own or source == "annotated" else found), []
-    if (offset_s := _offset_s(own, detected)) > _MAX_OFFSET * swing_s:
-        misfit = f"The annotated events do not fit the movement: they are about {offset_s:.2f} s off"
-        if source == "annotated":
-            return given, [f"{misfit}."]
-        return found, [f"{misfit}, so detected ones are used."]
-    if source == "annotated":
-        return given, []
-    added = [e for e, s in zip(detected, _apart_s(detected, own), strict=True) if s > max(_SAME_S, swing_s)]
-    if any(len(times_of(own, side, "strike")) > 1 for side in SIDES):
-        added = [event for event in added if own[0].time < event.time < own[-1].time]
-    return {event: given.get(event, "detected") for event in sorted(own + added)}, []
+        return ""
+    near = [event for event, s in zip(on_plates, _apart_s(on_plates, own), strict=True) if s < swing_s]
+    judge, events, limit = ("force plates", near, 0.5) if near else ("movement", detected, 1)
+    if (offset_s := _offset_s(own, events)) > limit * _MAX_OFFSET * swing_s:
+        return f"The annotated events do not fit the {judge}: they are about {offset_s:.2f} s off"
+    return ""
 
 
 def _apart_s(events: Sequence[Event], others: Sequence[Event]) -> Array:

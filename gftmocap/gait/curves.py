@@ -31,8 +31,16 @@ class Curves(NamedTuple):
             "pelvis": "pelvis_tilt_deg",
             "feet": "ankle_dorsiflexion_deg",
             "kinetics": "ankle_moment_nm_kg",
+            "plates": "vertical_force_bw",
         }
         return {word for word, key in witnesses.items() if np.isnan(self.values[key]).all()}
+
+    def with_forces(self, forces: Mapping[str, Array], *, on_plates: bool) -> Curves:
+        """With these ground forces. If the recording is `on_plates`, only clean contacts have moments."""
+        unclean = np.isnan(forces["vertical_force_bw"]) & on_plates
+        kinetics = [key for key, measure in CURVES.items() if measure.needs == "kinetics"]
+        kept = {key: np.where(unclean, np.nan, self.values[key]) for key in kinetics}
+        return self._replace(values={**self.values, **kept, **forces})
 
 
 def no_curves() -> Curves:
@@ -75,7 +83,7 @@ def _cut(series: Mapping[str, Array], cycles: Cycles, frames: Array) -> dict[str
 
 
 def curve_measures(curves: Mapping[str, Array], cycles: Cycles) -> dict[str, Array]:
-    """The families "angles", "kinematics" and "joint kinetics" of `measure_table`."""
+    """The families "angles", "kinematics", "joint kinetics" and "forces" of `measure_table`."""
     stance = ((cycles.off - cycles.start) / (cycles.end - cycles.start))[:, None] >= PHASE
     most = {key: values.max(axis=1) for key, values in curves.items()}
     least = {key: values.min(axis=1) for key, values in curves.items()}

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from gftmocap.gait.annotations import times_of
 from gftmocap.gait.swings import MIN_STRIDE, NEAR_STEPS
+from gftmocap.kinematics.room import STRAIGHT_DEG
 from gftmocap.motion import Array, Event, runs
-from gftmocap.preprocess import Body, heading, pelvis_path, sample_at
+from gftmocap.preprocess import Body, heading, pelvis_path, rotate, sample_at
 from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES
 from gftmocap.vectors import UP, Mask, across, axes_of, cross, dot, unit
 
@@ -19,7 +20,6 @@ N_POINTS = 101
 PHASE = np.linspace(0, 1, N_POINTS)
 LEG_JOINTS = tuple(f"{side}_{part}" for side in SIDES for part in ("hip", "knee", "ankle"))
 
-_MAX_TURN_DEG = 20.0
 _MIN_STEADINESS = 0.7  # the least ratio of a cycle's time to its neighbours', and of its feet's progress
 _MIN_PHASE = 0.1  # of a cycle, for each of its steps and swings
 _BY_CHANCE = 2  # cycles
@@ -41,6 +41,7 @@ class Cycles:
             measured from the first.
         turn_deg: The change of heading; positive to the left.
         reason: Why a cycle is left out, or "".
+        turn_reason: The same among turning cycles, whose `pose` and `path` are on axes that follow the pelvis.
     """
 
     joints: tuple[str, ...]
@@ -56,11 +57,21 @@ class Cycles:
     prints: Array
     turn_deg: Array
     reason: NDArray[np.str_]
+    turn_reason: NDArray[np.str_]
 
     @property
     def backward(self) -> NDArray[np.bool_]:
         """Whether the stride goes against the way that the body faces."""
         return self.prints[:, 2, 2] < 0
+
+    @property
+    def turns(self) -> Mask:
+        """Whether the heading changes too much for a straight cycle."""
+        return np.abs(self.turn_deg) > STRAIGHT_DEG
+
+    def turning(self) -> Cycles:
+        """The same cycles, with the straight ones flagged and not those that turn."""
+        return replace(self, reason=self.turn_reason)
 
     def valid(self) -> Cycles:
         """The cycles that are not flagged."""
@@ -101,6 +112,7 @@ def no_cycles(joints: tuple[str, ...]) -> Cycles:
         prints,
         none,
         none.astype(str),
+        none.astype(str),
     )
 
 
@@ -127,6 +139,7 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     way = unit(travel[:, 2] * [1, 0, 1])
     angle = heading(motion)
     turn = _turn_deg(angle, start * motion.rate, end * motion.rate)
+    turns = np.abs(turn) > STRAIGHT_DEG
     facing = np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
     ahead = dot(way, unit(sample_at(facing, frames).mean(axis=1)))
     advances = np.einsum("cpk,ck->cp", travel, way)  # of both feet and the pelvis: equal in steady gait
@@ -140,7 +153,7 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
         "starting or stopping": advances.min(axis=1) < _MIN_STEADINESS * advances.max(axis=1),
         "legs not alternating": np.sum(swinging[0] * swinging[1], axis=1) > 1e-9,
     }
-    flags = unseen | {"turn": np.abs(turn) > _MAX_TURN_DEG} | irregular
+    flags = unseen | {"turn": turns} | irregular
     reason = np.select(list(flags.values()), list(flags), default="")
     reason = _flag_flukes(reason, np.any(list(irregular.values()), axis=0) & ~unseen["gap"])
     reason = _one_direction(reason, backward=ahead < 0)
@@ -151,8 +164,26 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     axes = axes_of(np.broadcast_to(up, forward.shape), cross(up, forward)).swapaxes(1, 2)
     prints = places[np.arange(len(side))[:, None], [0, 1, 2], np.column_stack([side, 1 - side, side])]
     prints[np.isnan(other_strike), 1] = np.nan
-    path = sample_at(on_ground[:, 2], frames) @ axes
-    pose, prints = pose @ axes[:, None], (prints - prints[:, :1]) @ axes
+    path = sample_at(on_ground[:, 2], frames)
+    own_pose, own_path, prints = pose @ axes[:, None], path @ axes, (prints - prints[:, :1]) @ axes
+
+    # A turn has no one line of travel to measure along, or to judge a cycle by.
+    for row in np.flatnonzero(turns):
+        followed = steady_heading(angle, frames[row], np.ptp(frames[row]))
+        own_pose[row] = rotate(pose[row], -followed)
+        own_path[row] = np.cumsum(
+            rotate(np.diff(path[row], axis=0, prepend=path[row, :1]), -followed), axis=0
+        )
+    strides = own_pose[:, :, ankle_columns, 2] - own_pose[:, :, ankle_columns, 2].mean(axis=1, keepdims=True)
+    unfit = {key: irregular[key] for key in ("implausible timing", "no progress")} | {
+        "legs not alternating": np.sum(strides[..., 0] * strides[..., 1], axis=1) > 0,
+        "not forwards": ~(ahead > np.sqrt(0.5)),
+    }
+    flags = {"straight": ~turns} | unseen | unfit
+    turn_reason = np.select(list(flags.values()), list(flags), default="")
+    amiss = np.where(turns, np.any(list(unfit.values()), axis=0), np.any(list(irregular.values()), axis=0))
+    either = _flag_flukes(np.where(turns, turn_reason, reason), amiss & ~unseen["gap"])
+    turn_reason = np.where(turns, either, turn_reason)
     return Cycles(
         motion.joints,
         side,
@@ -161,12 +192,22 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
         other_strike,
         off,
         end,
-        pose,
-        path,
+        own_pose,
+        own_path,
         filled,
         prints,
         turn,
         reason,
+        turn_reason,
+    )
+
+
+def steady_heading(angle: Array, frames: Array, stride: float) -> Array:
+    """A heading at these frames, as its mean a quarter of a `stride` before and after: the twists cancel."""
+    known = np.flatnonzero(~np.isnan(angle))
+    reach = np.clip(np.minimum(frames - known[0], known[-1] - frames), 0, stride / 4)
+    return np.asarray(
+        np.interp([frames - reach, frames + reach], known, np.unwrap(angle[known])).mean(axis=0)
     )
 
 

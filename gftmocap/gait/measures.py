@@ -39,6 +39,10 @@ _KINETICS = {
 } | {
     f"{joint}_power_w_kg": Measure(f"{joint} power", "W/kg", "kinetics") for joint in ("hip", "knee", "ankle")
 }
+_FORCES = {
+    f"{way}_force_bw": Measure(f"{way} ground force", "body weights", "plates")
+    for way in ("vertical", "forward")
+}
 CURVES = {
     "hip_flexion_deg": Measure("hip flexion", "°"),
     "knee_flexion_deg": Measure("knee flexion", "°"),
@@ -48,6 +52,7 @@ CURVES = {
     "foot_progression_deg": Measure("foot progression", "°", "depth feet"),
     **_BODY,
     **_KINETICS,
+    **_FORCES,
 }
 """Each curve of a side over its own cycle. The measure of the same name is its peak or its mean."""
 
@@ -99,6 +104,7 @@ _OF_CYCLES = {
         **{key.replace("_deg", "_range_deg"): m for key, m in _named("range of {}", _BODY).items()},
     },
     "joint kinetics": _named("peak {}", _KINETICS),
+    "forces": _named("peak {}", _FORCES),
     "asymmetry": {
         "asymmetry": Measure("asymmetry", "", "depth"),
         "asymmetry_root": Measure("root of asymmetry", "", "depth"),
@@ -116,13 +122,16 @@ _OF_CYCLES = {
     "circular": {"arm_leg_phase_deg": Measure("phase of arms against legs", "°", "arms")},
 }
 SIDED = ("step_time_s", "step_length_m", "stance_time_s", "swing_time_s", "hip_range_deg", "knee_range_deg")
-OF_CURVES = tuple(key for family in ("angles", "kinematics", "joint kinetics") for key in _OF_CYCLES[family])
+OF_CURVES = tuple(
+    key for family in ("angles", "kinematics", "joint kinetics", "forces") for key in _OF_CYCLES[family]
+)
 # Pelvis and trunk are the same for both sides, but for the sign of a lean or a turn.
 PER_SIDE = (
     *SIDED,
     *(key for key in OF_CURVES if key not in SIDED and not key.startswith(("pelvis", "trunk"))),
     *(key for key in _BODY if "tilt" not in key),
 )
+OF_LEGS_IN_TURNS = ("stance_time_s", "stance_pct", "stride_length_m", "step_length_m")
 VARYING = ("stride_time_s", "step_time_s", "swing_time_s", "stride_length_m", "step_length_m")
 
 # What the columns of the other tables need.
@@ -170,6 +179,14 @@ MEASURES = {
     **{f"{stem(key)}_cv_pct": _percent(key, "variability", "variability") for key in VARYING},
     "step_width_sd_m": Measure("variability of step width", "m", _BASIC["step_width_m"].needs, "variability"),
     "waveform_variability_pct": Measure("variability of joint paths", "%", "depth", "variability"),
+    "turn_angle_deg": Measure("angle of a turn", "°", "depth", "turn"),
+    "turn_duration_s": Measure("duration of a turn", "s", "depth", "turn"),
+    "turn_steps": Measure("steps in a turn", "", "depth", "turn"),
+    **{
+        f"{leg}_{key}": _BASIC[key]._replace(name=f"{leg} leg's {_BASIC[key].name} in a turn", family="turn")
+        for key in OF_LEGS_IN_TURNS
+        for leg in ("inner", "outer")
+    },
     "repaired_pct": Measure("repaired positions", "%", "", "trial"),
 }
 _NEEDS = {key: measure.needs for key, measure in (_BASIC | MEASURES).items()} | _OF_TABLES

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.gait.annotations import distinct, plates_late_s
+from gftmocap.gait.events import Steps
 from gftmocap.motion import Array, Event, Motion, runs
 from gftmocap.preprocess import lowpass_array
 from gftmocap.signals import Signal
@@ -45,6 +47,20 @@ class Contact(NamedTuple):
         return [Event(time, self.side, kind) for kind, time in times.items() if not np.isnan(time)]
 
 
+def clean_contacts(motion: Motion, steps: Steps, leg: float) -> tuple[list[Contact], list[str]]:
+    """`find_contacts` of a prepared motion; none if the plates' clock is not that of the markers."""
+    contacts, notes = find_contacts(motion, steps.ground.velocity, leg)
+    if late_s := plates_late_s(contact_events(contacts), steps.events, steps.swing_s):
+        when = f"{abs(late_s):.2f} s {'after' if late_s > 0 else 'before'} the movement"
+        return [], [*notes, f"The force plates were passed over: their contacts come {when}."]
+    return contacts, notes
+
+
+def contact_events(contacts: Sequence[Contact]) -> list[Event]:
+    """Their strikes and offs, in time order."""
+    return distinct([event for contact in contacts for event in contact.events])
+
+
 def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Contact], list[str]]:
     """The clean contacts in time order, and a note on the plates that are broken.
 
@@ -64,7 +80,7 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
         force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~touches.any(axis=1))
         loaded = force.at(motion.times)[:, 1] > THRESHOLD_N
         within = (stands & (depths > 0).all(axis=2)).any(axis=1)
-        if np.sum(within & ~loaded) > max(np.sum(within & loaded), _BRIEF_S * motion.rate):
+        if np.sum(within & ~loaded) > max((1 - _OVERLAP) / 2 * within.sum(), _BRIEF_S * motion.rate):
             broken.append(plate.removeprefix("plate"))
             continue
         for (strike, off), side in product(_loads(force), range(2)):

@@ -23,6 +23,7 @@ from gftmocap.gait.measures import CURVES, is_shown, measure_table, shown
 from gftmocap.gait.spatiotemporal import ANGLES
 from gftmocap.gait.spectra import FEATURE_PARTS, N_HARMONICS
 from gftmocap.gait.summary import side_means
+from gftmocap.gait.turns import Turn
 from gftmocap.motion import Array, Event, event_table
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
@@ -53,6 +54,7 @@ class GaitAnalysis:
         treadmill: Whether the ground moved.
         reason: Why there is no valid cycle, or "".
         notes: What the analysis had to decide.
+        turning: The same analysis of the turning cycles, if there are any. This one is of the straight ones.
     """
 
     name: str
@@ -72,16 +74,23 @@ class GaitAnalysis:
     _sides: NDArray[np.int64]
     _whole: Cycles  # the valid cycles that show every joint of the graph
     _leg: float
+    turning: GaitAnalysis | None = None
+    _turns: tuple[Turn, ...] = ()
 
     @cached_property
     def events(self) -> pd.DataFrame:
-        """DataFrame(time, side, kind, source), where the source is "annotated" or "detected"."""
+        """DataFrame(time, side, kind, source), where the source is "annotated", "plate" or "detected"."""
         return event_table(self._events).assign(source=[self._events[e] for e in sorted(self._events)])
 
     @cached_property
     def cycles(self) -> pd.DataFrame:
         """A row per cycle of either foot. A flagged one has `valid` False, a `reason`, and no measures."""
         return pd.DataFrame({**self._columns, "angle_definition": self.angle_definition.name})
+
+    @property
+    def turns(self) -> pd.DataFrame:
+        """DataFrame(start_s, end_s, direction, angle_deg, duration_s, steps, inner_leg, outer_leg)."""
+        return pd.DataFrame(self._turns, columns=Turn._fields)
 
     @property
     def measures(self) -> pd.DataFrame:

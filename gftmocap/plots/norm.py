@@ -85,10 +85,14 @@ def _profile(ax: Axes, table: pd.DataFrame) -> None:
         ax.barh(places, own["value"], 0.24, color=SIDE_COLOURS[side], label=side)
         if "before" in own:
             ax.plot(own["before"], places, "|", color="black", ms=5, label="before" * (side == "right"))
-    labels = [name.replace("_", " ").replace("pelvis", "pelvic").replace("gps", "all (GPS)") for name in names]
+    labels = [
+        name.replace("_", " ").replace("pelvis", "pelvic").replace("gps", "all (GPS)") for name in names
+    ]
     ax.set(yticks=range(len(names)), yticklabels=labels, ylim=(max(len(names), 5) - 0.5, -0.5))
     ax.set_xlabel("RMS difference from the controls (°)", size=8)
-    ax.legend(fontsize=7, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, columnspacing=1)
+    ax.legend(
+        fontsize=7, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, columnspacing=1
+    )
 
 
 def _modes(ax: Axes, comparison: NormComparison, count: int) -> None:

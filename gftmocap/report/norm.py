@@ -56,7 +56,9 @@ def norm_page(comparison: NormComparison, *, title: str = "Gait against the norm
     return page
 
 
-def write_norm_page(comparison: NormComparison, folder: PathLike, *, figures: Sequence[str] = ("svg",)) -> None:
+def write_norm_page(
+    comparison: NormComparison, folder: PathLike, *, figures: Sequence[str] = ("svg",)
+) -> None:
     """Write ``report.html``, every table, and the figures in the formats `figures` into a folder."""
     norm_page(comparison).write_folder(folder, comparison.tables(), figures)
 
@@ -75,7 +77,9 @@ def _measures(comparison: NormComparison) -> tuple[pd.DataFrame, str]:
     digits = np.clip(2 - np.floor(np.log10(ends.where(ends > 0, 1))), 0, 4).astype(int)
 
     def text(column: str, sign: str = "") -> list[str]:
-        cells = (f"{v:{sign}.{n}f}" if np.isfinite(v) else "–" for v, n in zip(rows[column], digits, strict=True))
+        cells = (
+            f"{v:{sign}.{n}f}" if np.isfinite(v) else "–" for v, n in zip(rows[column], digits, strict=True)
+        )
         return [cell.replace("-", "−") for cell in cells]
 
     shown = {
