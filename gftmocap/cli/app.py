@@ -25,11 +25,24 @@ from gftmocap.cli.run import REFUSED, Run
 from gftmocap.cli.settings import read_settings
 
 COMMANDS = (
-    *("demo", "info", "convert", "repair", "fetch", "spectrum", "compare", "gait", "study", "match", "train"),
+    *(
+        "demo",
+        "info",
+        "convert",
+        "repair",
+        "fetch",
+        "spectrum",
+        "compare",
+        "gait",
+        "norm",
+        "study",
+        "match",
+        "train",
+    ),
     *("recognize", "evaluate", "assess", "reproduce kao2014", "reproduce celiktutan2013"),
 )
 
-_WITHOUT_FIGURES = ("info", "convert", "fetch", "train")
+_WITHOUT_FIGURES = ("info", "convert", "fetch", "train", "norm")
 _READING: dict[str, tuple[Any, Any]] = {
     "rate": (options.Rate, None),
     "skeleton": (options.Skeleton, None),
@@ -62,8 +75,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     asked = [name for name in COMMANDS if name.split() == words[: len(name.split())]]
-    if asked == ["assess"]:
-        words = import_module("gftmocap.cli.assess").arranged(words)
+    if asked in (["assess"], ["gait"]):
+        words = import_module(f"gftmocap.cli.{asked[0]}").arranged(words)
     try:
         build_app(asked or COMMANDS)(words, prog_name="gftmocap")
     except ValueError as error:

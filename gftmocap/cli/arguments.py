@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections import Counter
+from itertools import pairwise
 from typing import Any
 
 from typer.core import TyperCommand
@@ -22,6 +23,15 @@ def expanded(words: list[str]) -> list[str]:
         wild = "*" in word or "?" in word
         matches = glob.glob(word.replace("[", "[[]"), recursive=True) if wild else []  # noqa: PTH207
         result += sorted(matches) or [word]
+    return result
+
+
+def listing(words: list[str], *names: str) -> list[str]:
+    """Let an option, by any of its `names`, take all the words up to the next, as a wildcard gives them."""
+    result, inside = words[:1], False
+    for before, word in pairwise(words):
+        inside = before in names or (inside and not word.startswith("-"))
+        result += [names[0], word] if inside and before not in names else [word]
     return result
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ import typer
 
 import gftmocap as gm
 from gftmocap.cli import grading, learning, options
+from gftmocap.cli.arguments import listing
 from gftmocap.cli.output import as_text
 from gftmocap.cli.run import Run
 
@@ -50,11 +50,7 @@ def arranged(words: list[str]) -> list[str]:
     named = [word for word in words[1:] if word not in ("--live", "--progress")][:1]
     if named and named[0].startswith("-") and named != ["-"]:
         return words
-    result, listing = words[:1], False
-    for before, word in pairwise(words):
-        listing = before in ("--reference", "-r") or (listing and not word.startswith("-"))
-        result += ["--reference", word] if listing and before not in ("--reference", "-r") else [word]
-    return result
+    return listing(words, "--reference", "-r")
 
 
 def command(

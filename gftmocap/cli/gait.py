@@ -9,6 +9,8 @@ import typer
 
 import gftmocap as gm
 from gftmocap.cli import options
+from gftmocap.cli.arguments import listing
+from gftmocap.cli.norm import against_norm
 from gftmocap.cli.output import as_text
 from gftmocap.cli.run import Run
 from gftmocap.cli.spectrum import strongest
@@ -16,39 +18,65 @@ from gftmocap.cli.spectrum import strongest
 _SHOWN = ("spatiotemporal", "angles", "asymmetry", "symmetry index", "circular", "variability")
 
 
+def arranged(words: list[str]) -> list[str]:
+    """Let one --before take many files. Otherwise all but the first would pass for today's trials."""
+    parts = [
+        part for word in words for part in (word.split("=", 1) if word.startswith("--before=") else [word])
+    ]
+    return listing(parts, "--before")
+
+
 def command(
     run: Run,
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="A recording of walking or running.")],
+    path: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="TRIALS", help="A walk or run; with --norm, one person's files, folder or manifest."
+        ),
+    ],
     output: options.OptionalOutput = None,
+    norm: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a page against this norm.")] = None,
+    before: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="TRIALS", help="With --norm: the same person's earlier trials."),
+    ] = None,
     graph: options.Graph = "natural",
     events: options.Events = "auto",
     angles: options.Angles = "auto",
     cutoff_hz: options.CutoffHz = 6.0,
 ) -> None:
-    """Measure one trial's gait: events, cycles, spectra and asymmetry.
+    """Measure one trial's gait: events, cycles, turns, spectra and asymmetry.
 
-    For many trials, use the command study.
+    With --norm, one person's trials give a page against your controls. For many people, use study.
 
     \b
     Examples:
       gftmocap gait walk.c3d
       gftmocap gait walk.c3d --events detected -o walk-gait
+      gftmocap gait june/*.c3d --norm norm.npz --before march/*.c3d -o patient
     """
-    if path.is_dir():
-        raise gm.MotionError(f"{path}: is a folder. Name one recording, or use `gftmocap study`.")
+    if norm is not None:
+        against_norm(run, path, norm, before or (), output or Path("gftmocap-gait"))
+        return
+    if before:
+        raise gm.MotionError("--before needs --norm. Build one with `gftmocap norm`.")
+    if len(path) > 1 or path[0].is_dir():
+        what = "is a folder" if path[0].is_dir() else "is one of several trials"
+        raise gm.MotionError(f"{path[0]}: {what}. Name one recording, add --norm, or use `gftmocap study`.")
     analysis = gm.gait.analyse_gait(
-        run.read(path), graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz
+        run.read(path[0]), graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz
     )
-    if analysis.reason:
+    if analysis.reason and not analysis.turning:
         run.leave_out(f"{analysis.name}: {analysis.reason}.")
     if output is not None and len(analysis.events):
         _write(run, output, analysis)
     result = {"path": analysis.name, "treadmill": analysis.treadmill, "asymmetry_side": analysis.side}
     result["preparation"] = analysis.recipe.describe()
     result["angles"] = analysis.angle_definition.describe() if analysis.n_cycles else ""
-    for name in ("reason", "notes", "summary", "events", "cycles"):
+    for name in ("reason", "notes", "summary", "events", "cycles", "turns"):
         result[name] = getattr(analysis, name)
     result["kinetic"] = analysis.kinetic and analysis.kinetic.modes
+    result["turning"] = analysis.turning and analysis.turning.summary
     run.show(result, _text(analysis))
 
 
@@ -73,12 +101,19 @@ def _text(analysis: gm.gait.GaitAnalysis) -> str:
         lines += [f"  {row.name:<36}{row.value:>10.4g} {row.unit}".rstrip() for row in shown.itertuples()]
         if analysis.kinetic:
             lines += ["kinetic energy, strongest modes:", as_text(strongest(analysis.kinetic.modes))]
+    if turning := analysis.turning:
+        lines += [f"turns, in {turning.n_cycles} turning cycles:", as_text(analysis.turns)]
+        shown = turning.measures.query("measure.str.startswith(('inner', 'outer'))").dropna()
+        lines += [f"  {row.name:<36}{row.value:>10.4g} {row.unit}" for row in shown.itertuples()]
     return "\n".join(lines)
 
 
 def _write(run: Run, output: Path, analysis: gm.gait.GaitAnalysis) -> None:
     tables = {"events": analysis.events, "cycles": analysis.cycles}
     figures: dict[str, Any] = {"events": gm.plots.plot_gait_events}
+    if turning := analysis.turning:
+        tables |= {"turns": analysis.turns, "turning_summary": turning.measures}
+        tables |= {"turning_cycles": turning.cycles.query("valid"), "turning_curves": turning.curves}
     if analysis.n_cycles:
         tables |= {
             "summary": analysis.measures,

@@ -71,7 +71,7 @@ def against_norm(run: Run, trials: Sequence[Path], path: Path, before: Sequence[
     sessions = [run.read_many(sources) for sources in (trials, before) if sources]
     if len(people := {name for one in sessions for name in one.table.get("subject", ())}) > 1:
         raise gm.MotionError(
-            f"The page is for one person, but the trials are of {gm.wording.listed(sorted(map(str, people)))}."
+            f"The page is for one person, but these are {gm.wording.listed(sorted(map(str, people)))}."
         )
     if before and (both := set(sessions[0].table["path"]) & set(sessions[1].table["path"])):
         raise gm.MotionError(f"{gm.wording.listed(both)}: is among both the trials and those before.")

@@ -42,6 +42,8 @@ def command(
     if uncut and explain:
         raise gm.MotionError("--explain is for clips of one action. Leave out --uncut, or --explain.")
     estimator = gm.load(model / "model.npz" if model.is_dir() else model)
+    if type(estimator).__name__ == "GaitNorm":
+        raise gm.MotionError(f"{model}: is a gait norm. Give it to `gftmocap gait --norm`.")
     listed = learning.labelled_by(gm.io.find_recordings(sources), estimator.label_column_)
     if listed.empty:
         raise gm.MotionError(f"{', '.join(map(str, sources))}: no recordings.")

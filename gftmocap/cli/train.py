@@ -52,7 +52,7 @@ def command(
     if task != grading.Task.ACTION:
         estimator, summary = grading.train(run, sources)
         estimator.label_column_ = label
-        run.show({"model": _save(run, estimator, output)} | summary)
+        run.show({"model": save_model(run, estimator, output)} | summary)
         return
     recognizer = gm.ActionRecognizer(preset=preset, mirror=mirror, learn_order=learn_order, random_state=seed)
     recognizer = gm.recognition.with_features(learning.with_graph(run, recognizer), features)
@@ -69,21 +69,22 @@ def command(
         recognizer.fit(motions, table["label"], table.get("subject"))
     recognizer.label_column_ = label
     learned = {"clips": len(motions), "classes": recognizer.classes_.tolist(), "joints": recognizer.joints_}
-    run.show({"model": _save(run, recognizer, output)} | learned)
+    run.show({"model": save_model(run, recognizer, output)} | learned)
 
 
-def _save(run: Run, estimator: Storable, output: Path) -> Path:
+def save_model(run: Run, estimator: Storable, output: Path, kind: str = "model") -> Path:
+    """Write an estimator into a folder, or to a file that is new or holds one of its `kind`."""
     if output.is_dir() or not output.suffix:
         with run.results(output) as folder:
-            gm.save(estimator, folder / "model.npz")
-        return output / "model.npz"
+            gm.save(estimator, folder / f"{kind}.npz")
+        return output / f"{kind}.npz"
     if output.exists():
         try:
-            gm.load(output)
+            alike = (type(gm.load(output)).__name__ == "GaitNorm") == (kind == "norm")
         except gm.MotionError:
-            raise gm.MotionError(
-                f"{output}: exists and is not a model. Choose another name with -o."
-            ) from None
+            alike = False
+        if not alike:
+            raise gm.MotionError(f"{output}: exists and is not a {kind}. Choose another name with -o.")
     gm.save(estimator, output)
-    note(f"The model is in {output}")
+    note(f"The {kind} is in {output}")
     return output

@@ -41,7 +41,7 @@ def choose_events(
     """The events to use, in time order and with the source of each, and notes on the choice.
 
     "auto" takes the annotations if they fit, adds the plates' events that they lack, and then detected ones.
-    Where the annotations hold a whole cycle, it adds none outside their span: the laboratory chose that stretch.
+    Where the annotations hold a whole cycle, it adds none outside their span, which the laboratory chose.
     """
     own = distinct(annotated) if source in ("auto", "annotated") else []
     notes = ["No force plate has a clean contact, so the events are detected."] * (
@@ -61,7 +61,7 @@ def choose_events(
 
 
 def plates_late_s(on_plates: Sequence[Event], detected: Sequence[Event], swing_s: float) -> float:
-    """How much later than the movement the plates' clock runs; 0 if the detector's own error can explain it."""
+    """How much later than the movement the plates' clock runs; 0 if the detector's error explains it."""
     delays = [
         min((event.time - time for time in times_of(detected, *event[1:])), key=abs, default=np.inf)
         for event in on_plates[:100]

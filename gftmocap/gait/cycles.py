@@ -41,7 +41,7 @@ class Cycles:
             measured from the first.
         turn_deg: The change of heading; positive to the left.
         reason: Why a cycle is left out, or "".
-        turn_reason: The same among turning cycles, whose `pose` and `path` are on axes that follow the pelvis.
+        turn_reason: The same among turning cycles, whose `pose` and `path` have axes that follow the pelvis.
     """
 
     joints: tuple[str, ...]

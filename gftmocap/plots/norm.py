@@ -34,7 +34,7 @@ def plot_norm_curves(comparison: NormComparison) -> Figure:
     # From the trunk down, as in a laboratory's report, and then moments, powers and forces.
     names = [name for part in _ORDER for name in CURVES if name.startswith(part) and name.endswith("_deg")]
     names = [name for name in dict.fromkeys([*names, *CURVES]) if name in set(table["curve"])]
-    columns = min(len(names), 3 if len(names) <= 15 else 4)
+    columns = min(len(names), 3)
     rows = -(-len(names) // columns)
     figure = new_figure((7.0, min(0.6 + 1.6 * rows, 7.0)))
     panels = figure.subplots(rows, columns, squeeze=False).ravel()
@@ -53,6 +53,7 @@ def plot_norm_curves(comparison: NormComparison) -> Figure:
         title = f"{CURVES[name].name} ({CURVES[name].unit})"
         ax.set_title(title + f" ±{spread:.2g}" * bool(spread >= 0), size=7, pad=2)
         ax.set(xlim=(0, 100), xticks=(0, 50, 100))
+        ax.tick_params(labelbottom=name in names[-columns:])
         ax.locator_params("y", nbins=4)
         ax.tick_params(labelsize=6.5, length=2, pad=1.5)
     for ax in panels[len(names) :]:
@@ -67,7 +68,7 @@ def plot_norm_curves(comparison: NormComparison) -> Figure:
 
 @styled
 def plot_norm_profile(comparison: NormComparison, *, n_modes: int = 7) -> Figure:
-    """The Movement Analysis Profile, and the z-scores of the modes that deviate most in shape or in energy."""
+    """The Movement Analysis Profile, and the modes that deviate most in their mean cycle or energy."""
     figure = new_figure((7.0, 2.9))
     left, right = figure.subplots(1, 2, width_ratios=(1.2, 1))
     _profile(left, comparison.profile.set_index("measure"))
@@ -111,5 +112,6 @@ def _modes(ax: Axes, comparison: NormComparison, count: int) -> None:
         labels += map(plain, table["name"])
     ax.set(yticks=range(len(labels)), yticklabels=labels, ylim=(max(len(labels), 5) - 0.5, -0.5))
     ax.axvline(0, color="black", lw=0.5)
+    ax.set_xlim(min(ax.get_xlim()[0], -2.5), max(ax.get_xlim()[1], 2.5))
     ax.set_xlabel("z (filled: outside)", size=8)
     ax.legend(fontsize=7, loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, columnspacing=1)

@@ -43,7 +43,7 @@ def norm_page(comparison: NormComparison, *, title: str = "Gait against the norm
         page.figure(
             "curves",
             plot_norm_curves(comparison),
-            f"Shown are {comparison.angles}. Thin lines are single trials, and ± is their standard deviation.",
+            f"Shown are {comparison.angles}. Thin lines are single trials, and ± is their SD.",
         )
     page.table(*_measures(comparison))
     page.figure(

@@ -34,6 +34,7 @@ class Page:
     subtitle: str = ""
     blocks: list[dict[str, Any]] = field(default_factory=list)
     figures: dict[str, tuple[Any, bytes]] = field(default_factory=dict)
+    compact: bool = False  # in print
 
     def heading(self, text: str) -> None:
         """Start a section."""

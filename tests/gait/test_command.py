@@ -42,7 +42,9 @@ def test_the_text_has_units_and_the_source_of_the_events(cli, tmp_path):
 
 def test_flagged_cycles_are_written_and_what_is_not_gait_is_named(cli, tmp_path):
     run = cli("gait", saved(walk(turn_deg_s=40), tmp_path), "-o", "turn")
-    assert (run.status, "flagged: turn (9)" in run.err) == (2, True)
+    assert (run.status, "turns, in 9 turning cycles" in run.out) == (0, True)
+    assert list(pd.read_csv("turn/turns.csv")["direction"]) == ["left"]
+    assert len(pd.read_csv("turn/turning_cycles.csv")) == 9
     assert set(pd.read_csv("turn/cycles.csv")["reason"]) == {"turn"}
     assert "1: turn" in (tmp_path / "turn/events.svg").read_text(encoding="utf-8")
     run = cli("gait", saved(gm.synthetic.exercise("squat"), tmp_path), "-o", "squat")

@@ -79,3 +79,52 @@ def test_a_dead_plate_is_named_and_passed_over():
     found, notes = contacts_of(motion.replace(signals=motion.signals | {"plate1_force": dead}))
     assert [contact[0] for contact in found] == ["right"]
     assert notes == ["Force plate 1 was passed over: it shows no load while a foot stands on it."]
+
+
+def plated_walk(**how):
+    walk = gm.synthetic.walk()
+    return walk, on_plates(walk, [under(walk, "left", 1)[0], under(walk, "right", 2)[0]], **how)
+
+
+def sources(motion, events="auto"):
+    analysis = gm.analyse_gait(motion, events=events)
+    return analysis.events["source"].value_counts().to_dict(), " ".join(analysis.notes)
+
+
+def test_events_come_from_the_file_then_from_plates_then_from_the_movement():
+    walk, motion = plated_walk()
+    count = len(walk.annotations)
+    assert sources(motion) == ({"plate": 4, "detected": count - 4}, "")
+    annotated = motion.replace(events=walk.annotations)
+    assert sources(annotated) == ({"annotated": count}, "")
+    assert sources(annotated, "plates") == sources(motion)
+    assert sources(annotated, "detected") == ({"detected": count}, "")
+    assert "No force plate has a clean contact" in sources(walk, "plates")[1]
+
+
+def test_plates_catch_annotations_that_the_detector_would_let_pass():
+    walk, motion = plated_walk()
+    late = [(time + 0.045, side, kind) for time, side, kind in walk.annotations]
+    assert "annotated" in sources(walk.replace(events=late))[0]
+    used, notes = sources(motion.replace(events=late))
+    assert set(used) == {"plate", "detected"}
+    assert "do not fit the force plates" in notes
+
+
+def test_plates_on_another_clock_are_passed_over():
+    used, notes = sources(plated_walk(late_s=0.09)[1])
+    assert set(used) == {"detected"}
+    assert "their contacts come 0.09 s after the movement" in notes
+
+
+def test_forces_are_in_body_weights_and_only_in_cycles_on_a_plate(corpus):
+    table = gm.read_manifest(corpus / "gait_lab/pace/manifest.csv")[:2]
+    for motion, mass in zip(gm.read_many(table).motions, table["mass_kg"].astype(float), strict=True):
+        analysis = gm.analyse_gait(motion, events="plates")
+        newtons = max(np.abs(s.values[:, 1]).max() for name, s in motion.signals.items() if "_force" in name)
+        assert analysis.cycles["vertical_force_bw"].max() == pytest.approx(newtons / mass / 9.81, rel=0.05)
+        forward = np.nanmean(analysis.mean_curves["forward_force_bw"], axis=0)
+        assert forward[:25].mean() < -0.05 < 0.05 < forward[35:60].mean()
+        strikes = analysis.events.query("source == 'plate'")["time"]
+        loaded = analysis.cycles.dropna(subset="vertical_force_bw")
+        assert loaded["start_s"].isin(strikes).all()

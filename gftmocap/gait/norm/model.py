@@ -168,7 +168,7 @@ class GaitNorm(BaseEstimator):
         subjects = np.asarray(subjects)[[not trial.reason for trial in trials]]
         if (count := len(set(subjects))) < MIN_REFERENCE_SUBJECTS:
             raise MotionError(
-                f"A norm needs at least {MIN_REFERENCE_SUBJECTS} people with a valid gait cycle, not {count}. "
+                f"A norm needs at least {MIN_REFERENCE_SUBJECTS} people with a valid cycle, not {count}. "
                 + " ".join(_left_out(trials)[:3])
             )
         self._keep(Trials.of(used), subjects, basis, System.of(used), used[0].recipe)

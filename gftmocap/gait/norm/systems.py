@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
+from pathlib import PurePath
 from typing import Any
 
 from gftmocap.errors import MotionError
 from gftmocap.gait.norm.trials import Trial
 from gftmocap.wording import listed
 
-# What may differ with a warning, and how to say it.
-_FACTS = {"format": "were read from {}", "ground": "walk on {}", "angles": "have {}"}
+_FACTS = ("format", "ground", "depth", "angles", "definition")
 
 
 @dataclass(frozen=True)
@@ -37,46 +38,39 @@ class System:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> System:
         """Check and rebuild a stored one."""
-        facts = {
-            fact: [str(state["facts"][fact][0]), *map(str, state["facts"][fact][1:])]
-            for fact in (*_FACTS, "depth", "definition")
-        }
+        facts = {fact: [str(state["facts"][fact][0]), *map(str, state["facts"][fact][1:])] for fact in _FACTS}
         lowest, highest = map(float, state["rates"])
         return cls(facts, (lowest, highest))
 
     def check(self, trials: Sequence[Trial]) -> list[str]:
         """Warnings on how these trials differ. A MotionError refuses those that cannot be compared."""
-        for trial in trials:
-            for fact, words in (("depth", "depth"), ("definition", "angles")):
-                if trial.system[fact] not in self.facts[fact]:
-                    raise MotionError(
-                        f"{trial.name}: the norm is from another kind of system: its recordings give "
-                        f"{listed(self.facts[words])}, and this one gives {trial.system[words]}. Build a norm "
-                        "from controls who were recorded in the same way, or with angles that both can give."
-                    )
+        for trial, (fact, words) in product(trials, (("depth", "depth"), ("definition", "angles"))):
+            if trial.system[fact] not in self.facts[fact]:
+                raise MotionError(
+                    f"{trial.name}: the norm is from another kind of system: its recordings give "
+                    f"{listed(self.facts[words], 1)}, and this one gives {trial.system[words]}. Build a norm "
+                    "from controls who were recorded in the same way, or with angles that both can give."
+                )
+        others = {
+            fact: listed((t.system[fact] for t in trials if t.system[fact] not in known), 2)
+            for fact, known in self.facts.items()
+        }
         differences = [
-            f"these trials {words.format(listed(others))}, and the controls {words.format(listed(self.facts[fact]))}"
-            for fact, words in _FACTS.items()
-            if (
-                others := [
-                    trial.system[fact] for trial in trials if trial.system[fact] not in self.facts[fact]
-                ]
-            )
+            f"these trials {verb} {others[fact]}, and the controls {listed(self.facts[fact])}"
+            for fact, verb in (("format", "are"), ("ground", "use"))
+            if others[fact]
         ]
         lowest, highest = self.rates
-        if rates := [f"{trial.rate:g}" for trial in trials if not lowest / 2 <= trial.rate <= 2 * highest]:
-            theirs = listed(f"{rate:g}" for rate in self.rates)
-            differences.append(
-                f"these trials have {listed(rates)} frames a second, and the controls {theirs}"
-            )
-        warnings = []
-        if differences:
-            warnings.append(
-                f"The norm may be from another kind of system, and then it does not apply: {'; '.join(differences)}."
-            )
-        if lacking := [trial.name for trial in trials if not trial.on_graph]:
-            warnings.append(
-                f"{listed(lacking)}: some of the controls' joints are missing, so the spectrum and the whole "
-                "body's asymmetry are left out."
-            )
-        return warnings
+        if rates := listed(f"{t.rate:g}" for t in trials if not lowest / 2 <= t.rate <= 2 * highest):
+            differences.append(f"these trials have {rates} frames a second, and the controls {highest:g}")
+        lacking = listed((PurePath(trial.name).name for trial in trials if not trial.on_graph), 2)
+        warnings = {
+            "The norm may be from another kind of system, and then it does not apply: {}.": "; ".join(
+                differences
+            ),
+            "Angles may be offset, as they were not calibrated alike: the controls have {}.": (
+                others["angles"] and listed(self.facts["angles"], 1)
+            ),
+            "Some of the controls' joints are missing in {}, which the spectrum needs.": lacking,
+        }
+        return [form.format(details) for form, details in warnings.items() if details]
