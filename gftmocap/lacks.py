@@ -20,8 +20,9 @@ LACKS = {
     "feet": "heels and toes, or the feet's poses",
     "kinetics": "a laboratory's joint moments and powers",
     "plates": "a clean contact on a force plate",
+    "turns": "a turn",
 }
-"""Each thing that a recording may lack, and what it stands for. A gait analysis finds the last four."""
+"""Each thing that a recording may lack, and what it stands for. A gait analysis finds the last five."""
 
 _PINNED = 0.01  # of the widest range of any joint; on a treadmill the pelvis has about 0.07
 

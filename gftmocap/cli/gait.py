@@ -103,7 +103,7 @@ def _text(analysis: gm.gait.GaitAnalysis) -> str:
             lines += ["kinetic energy, strongest modes:", as_text(strongest(analysis.kinetic.modes))]
     if turning := analysis.turning:
         lines += [f"turns, in {turning.n_cycles} turning cycles:", as_text(analysis.turns)]
-        shown = turning.measures.query("measure.str.startswith(('inner', 'outer'))").dropna()
+        shown = turning.measures[turning.measures["measure"].str.match("inner|outer")].dropna()
         lines += [f"  {row.name:<36}{row.value:>10.4g} {row.unit}" for row in shown.itertuples()]
     return "\n".join(lines)
 

@@ -62,7 +62,8 @@ def analyse_gait(
             plates, and detects the rest. "plates" leaves out the annotations; "annotated" and "detected" take
             only the one kind.
         angles: The `source` of `joint_angles`. The result's `angle_definition` is the one used.
-        cutoff_hz: The low-pass for lengths, angles and spectra, or None. Event detection has its own.
+        cutoff_hz: The low-pass for lengths, angles and spectra, or None for neither it nor repair. Event
+            detection has its own.
     """
     analysis = measure_gait(
         motion, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz, alone=True
@@ -90,7 +91,7 @@ def measure_gait(
     if events not in EVENT_SOURCES:
         raise MotionError(f"events must be {', '.join(EVENT_SOURCES)}, not {events!r}.")
     check_source(angles)
-    recipe, seen = replace(RECIPE, cutoff_hz=cutoff_hz or None), seen_joints(motion)
+    recipe, seen = replace(RECIPE, cutoff_hz=cutoff_hz or None, repair=bool(cutoff_hz)), seen_joints(motion)
     if absent := [joint for joint in LEG_JOINTS if joint not in seen]:
         return _without_legs(motion, recipe, f"gait needs both legs, but there is no {', '.join(absent)}")
     try:
@@ -101,7 +102,7 @@ def measure_gait(
 
     given = None if graph_name(graph) else _own_basis(graph, motion)
     needed = {*STANDARD_JOINTS, *FEET, *(given.joints if given else ())}
-    mended = repair(motion)
+    mended = repair(motion) if recipe.repair else motion
     body = prepare(motion, recipe, [joint for joint in seen if joint in needed], mended=mended)
     leg, steps = leg_length(body.rough), find_steps(body.rough)
     contacts, broken = clean_contacts(body.rough, steps, leg)
@@ -119,6 +120,7 @@ def measure_gait(
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
     turns = find_turns(body.motion, replace(cut, turn_reason=turning.reason), list(chosen), body.start_s)
     of_turns = turn_measures(turns, fit := turning.valid(), spatiotemporal(fit, leg))
+    lacks |= set() if turns else {"turns"}
     speeds = _ankle_speeds(body, ground, motion.n_frames)
 
     def analysis_of(cycles: Cycles, of_turning: GaitAnalysis | None) -> GaitAnalysis:

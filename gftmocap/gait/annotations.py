@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gftmocap.motion import EVENT_KINDS, Array, Event
 from gftmocap.skeleton import SIDES
@@ -12,6 +13,7 @@ from gftmocap.skeleton import SIDES
 EVENT_SOURCES = ("auto", "annotated", "plates", "detected")
 
 SAME_S = 0.2  # two events of one side and kind that are this close are one event
+_STRETCH = 9  # events: two strides, from strike to strike
 _MAX_OFFSET = 0.18  # of a swing, or about 0.06 s; good annotations are within 0.1 of the detected events
 
 
@@ -50,7 +52,13 @@ def choose_events(
     if misfit := _misfit(own, on_plates, detected, swing_s):
         notes.append(f"{misfit}." if source == "annotated" else f"{misfit}, so they are not used.")
         own = own if source == "annotated" else []
-    chosen = dict.fromkeys(own, "annotated")
+    astray = _astray(own, on_plates, detected, swing_s) if not misfit else []
+    if astray:
+        notes.append(
+            f"{len(astray)} annotated events of {len(own)} do not fit "
+            f"the movement{'' if source == 'annotated' else ', so they are not used'}."
+        )
+    chosen = dict.fromkeys(own if source == "annotated" else set(own) - set(astray), "annotated")
     whole = any(len(times_of(own, side, "strike")) > 1 for side in SIDES)
     others = {"plate": on_plates if source != "detected" else [], "detected": detected}
     for name, events in others.items() if source != "annotated" else ():
@@ -81,6 +89,19 @@ def _misfit(
     if (offset_s := _offset_s(own, events)) > limit * _MAX_OFFSET * swing_s:
         return f"The annotated events do not fit the {judge}: they are about {offset_s:.2f} s off"
     return ""
+
+
+def _astray(
+    own: Sequence[Event], on_plates: Sequence[Event], detected: Sequence[Event], swing_s: float
+) -> list[Event]:
+    """The annotations in stretches of about two strides in which most are off, though the rest may fit."""
+    apart = _apart_s(own, on_plates)
+    apart = np.where(apart < swing_s, apart, _apart_s(own, detected))
+    judged = np.flatnonzero(apart < swing_s)
+    if len(judged) < _STRETCH:
+        return []
+    usual = np.median(sliding_window_view(np.pad(apart[judged], _STRETCH // 2, "reflect"), _STRETCH), axis=1)
+    return [own[index] for index in judged[usual > _MAX_OFFSET * swing_s]]
 
 
 def _apart_s(events: Sequence[Event], others: Sequence[Event]) -> Array:

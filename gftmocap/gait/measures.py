@@ -179,12 +179,12 @@ MEASURES = {
     **{f"{stem(key)}_cv_pct": _percent(key, "variability", "variability") for key in VARYING},
     "step_width_sd_m": Measure("variability of step width", "m", _BASIC["step_width_m"].needs, "variability"),
     "waveform_variability_pct": Measure("variability of joint paths", "%", "depth", "variability"),
-    "turn_angle_deg": Measure("angle of a turn", "°", "depth", "turn"),
-    "turn_duration_s": Measure("duration of a turn", "s", "depth", "turn"),
-    "turn_steps": Measure("steps in a turn", "", "depth", "turn"),
+    "turn_angle_deg": Measure("angle of a turn", "°", "depth turns", "turn"),
+    "turn_duration_s": Measure("duration of a turn", "s", "depth turns", "turn"),
+    "turn_steps": Measure("steps in a turn", "", "depth turns", "turn"),
     **{
-        f"{leg}_{key}": _BASIC[key]._replace(name=f"{leg} leg's {_BASIC[key].name} in a turn", family="turn")
-        for key in OF_LEGS_IN_TURNS
+        f"{leg}_{key}": Measure(f"{leg} leg's {m.name} in a turn", m.unit, f"{m.needs} turns", "turn")
+        for key, m in ((key, _BASIC[key]) for key in OF_LEGS_IN_TURNS)
         for leg in ("inner", "outer")
     },
     "repaired_pct": Measure("repaired positions", "%", "", "trial"),

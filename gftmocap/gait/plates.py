@@ -77,7 +77,7 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
     for plate in plates:
         depths = _depths(soles, motion.signals[f"{plate}_corners"].values[0])
         touches = stands & (depths > 0).any(axis=2)
-        force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~touches.any(axis=1))
+        force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~(touches[:, 0] | touches[:, 1]))
         loaded = force.at(motion.times)[:, 1] > THRESHOLD_N
         within = (stands & (depths > 0).all(axis=2)).any(axis=1)
         if np.sum(within & ~loaded) > max((1 - _OVERLAP) / 2 * within.sum(), _BRIEF_S * motion.rate):

@@ -152,7 +152,9 @@ def test_lower_body_data_has_all_but_the_arms():
     analysis = analyse_gait(walk(left_leg_scale=0.8).select(LOWER_BODY_JOINTS))
     assert analysis.summary["asymmetry"] == pytest.approx(0.04 / 3.28, rel=0.01)
     assert (
-        analysis.measures.query("value.isna()")["needs"].str.contains("arms|trunk|pelvis|feet|kinetics").all()
+        analysis.measures.query("value.isna()")["needs"]
+        .str.contains("arms|trunk|pelvis|feet|kinetics|plates|turns")
+        .all()
     )
     assert len(analysis.features) == 7 * 18
 

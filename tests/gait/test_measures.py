@@ -129,7 +129,7 @@ def test_every_measure_has_a_name_and_the_cycles_columns_are_among_them():
     analysis, table = analyse_gait(walk()), gm.gait.measure_table()
     assert list(table["measure"]) == list(analysis.summary.index)
     assert table["name"].is_unique
-    assert list(analysis.summary.isna()) == list(table["needs"].str.contains("pelvis|kinetics"))
+    assert list(analysis.summary.isna()) == list(table["needs"].str.contains("pelvis|kinetics|plates|turns"))
     assert set(analysis.cycles.loc[:, "speed_m_s":"arm_leg_phase_deg"]) <= {
         measure.removeprefix("left_mean_") for measure in table["measure"]
     }

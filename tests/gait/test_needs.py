@@ -20,7 +20,7 @@ def flat(motion, heading_deg):
 def test_shoulders_alone_are_no_arms():
     motion = walk(noise_m=0.003)
     analysis = analyse_gait(motion.select(j for j in motion.joints if not j.endswith(("elbow", "wrist"))))
-    assert list(analysis.summary.isna()) == list(NEEDS.str.contains("arms|pelvis|kinetics"))
+    assert list(analysis.summary.isna()) == list(NEEDS.str.contains("arms|pelvis|kinetics|plates|turns"))
     assert analysis.cycles.filter(like="arm").isna().all(axis=None)
 
 
@@ -55,7 +55,7 @@ def test_a_side_is_named_only_on_a_margin_that_the_cycles_support():
 def test_a_side_view_in_pixels_has_times_and_angles_and_a_front_view_has_none(cli, tmp_path, monkeypatch):
     motion = walk(left_leg_scale=0.9)
     side, whole = analyse_gait(flat(motion, 90)), analyse_gait(motion)
-    assert list(side.summary.isna()) == list(NEEDS.str.contains("depth|scale|pelvis|kinetics"))
+    assert list(side.summary.isna()) == list(NEEDS.str.contains("depth|scale|pelvis|kinetics|plates|turns"))
     kept = ["cadence_steps_min", "stance_pct", "knee_range_deg", "stride_length_scaled"]
     np.testing.assert_allclose(side.summary[kept], whole.summary[kept], rtol=0.01)
     assert side.spectrum["share"].sum() == pytest.approx(1)

@@ -128,3 +128,24 @@ def test_forces_are_in_body_weights_and_only_in_cycles_on_a_plate(corpus):
         strikes = analysis.events.query("source == 'plate'")["time"]
         loaded = analysis.cycles.dropna(subset="vertical_force_bw")
         assert loaded["start_s"].isin(strikes).all()
+
+
+@pytest.mark.parametrize("with_plates", [True, False])
+def test_annotations_that_are_off_in_part_of_a_trial_are_replaced_there(corpus, with_plates):
+    motion = gm.read(corpus / "c3d/gaitalytics/hbm2_treadmill.c3d")
+    motion = motion if with_plates else motion.replace(signals={})
+    late = 0.6 * motion.duration
+    spoilt = motion.replace(events=[(t - 0.15 * (t > late), *rest) for t, *rest in motion.annotations])
+    right, analysis = gm.analyse_gait(motion), gm.analyse_gait(spoilt)
+    assert set(right.events["source"]) == {"annotated"}
+    assert set(analysis.events.query(f"time < {late - 0.2}")["source"]) == {"annotated"}
+    assert "annotated" not in set(analysis.events.query(f"time > {late}")["source"])
+    assert analysis.summary["step_width_m"] == pytest.approx(right.summary["step_width_m"], abs=0.003)
+
+
+def test_without_a_filter_nothing_is_repaired():
+    positions = (walk := gm.synthetic.walk()).positions.copy()
+    positions[300, walk.joints.index("left_knee")] += 0.4
+    spiked = walk.replace(positions=positions)
+    assert gm.analyse_gait(spiked).summary["repaired_pct"] > 0
+    assert gm.analyse_gait(spiked, cutoff_hz=None).summary["repaired_pct"] == 0

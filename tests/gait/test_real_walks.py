@@ -39,14 +39,16 @@ def test_annotations_are_trusted_only_while_they_fit_the_movement(corpus, name):
     assert set(analyse_gait(motion).events["source"]) == {"annotated"}
     for shift_s in (-0.15, -0.1, 0.1, 0.15, 0.3):
         analysis = analyse_gait(motion.replace(events=[(t + shift_s, *e) for t, *e in motion.annotations]))
-        assert set(analysis.events["source"]) == {"detected"}
-        assert any("do not fit the movement" in note for note in analysis.notes)
+        assert set(analysis.events["source"]) - {"plate"} == {"detected"}
+        assert any("do not fit" in note for note in analysis.notes)
 
 
 def test_early_events_give_the_twins_step_width(corpus):
     motion = gm.read(corpus / "exports/built/hbm_events_0.15s_early.c3d")
     assert analyse_gait(motion).summary["step_width_m"] == pytest.approx(0.094, abs=0.003)
-    assert "about 0.15 s off" in " ".join(analyse_gait(motion, events="annotated").notes)
+    assert "force plates: they are about 0.16 s off" in " ".join(
+        analyse_gait(motion, events="annotated").notes
+    )
 
 
 def swapped(words):

@@ -7,7 +7,7 @@ from gftmocap.preprocess import mirror, pelvis_path, rotate
 from gftmocap.synthetic import walk
 
 
-def corner(angle_deg, start_s=2.5, duration_s=2.0):
+def corner(angle_deg, start_s=2.3, duration_s=2.0):
     """A straight walk, bent so that its heading changes evenly for a while."""
     motion = walk(duration_s=7)
     heading = np.radians(angle_deg) * np.clip((motion.times - start_s) / duration_s, 0, 1)
@@ -22,7 +22,7 @@ def test_a_turn_has_its_angle_duration_steps_and_legs(angle, inner, outer):
     (turn,) = analysis.turns.itertuples()
     assert (turn.direction, turn.inner_leg, turn.outer_leg, turn.steps) == (inner, inner, outer, 4)
     assert turn.angle_deg == pytest.approx(abs(angle), abs=3)
-    assert [turn.start_s, turn.end_s] == pytest.approx([2.5, 4.5], abs=0.2)
+    assert [turn.start_s, turn.end_s] == pytest.approx([2.3, 4.3], abs=0.2)
     cycles, turning = analysis.cycles, analysis.turning.cycles
     assert (cycles["valid"] == (cycles["kind"] == "straight")).all()
     assert (turning["valid"] == (cycles["kind"] == "turning")).all()

@@ -48,13 +48,15 @@ class Scorer:
         energies = np.array([name.startswith("kinetic_") for name in names], dtype=bool)
         matched = np.array([self.matched and not name.startswith("speed_") for name in names], dtype=bool)
         controls = [side.values[list(names)].to_numpy() for side in self.sides]
-        own = [None if t is None else t.values[list(names)] for t in (after, before)]
-        return self._table(controls, *own, after.speeds, matched, logs=sizes | energies, one_sided=sizes)
+        now, earlier = after.values[list(names)], before.values[list(names)] if before else None
+        return self._table(
+            controls, now, earlier, after.speeds, matched, logs=sizes | energies, one_sided=sizes
+        )
 
     def profile(self, after: Trials, before: Trials | None) -> pd.DataFrame:
         """The table of `profile_scores`, on the angles that both the person and the controls have."""
         errors = self._curve_errors(after)
-        shown = {name: ~np.isnan(error).all(axis=(0, 2)) for name, error in errors.items()}
+        shown = _shown(errors)
         left_out = {name: self.curves[f"{name}_deg"].left_out.swapaxes(0, 1) for name in errors}
         controls = [_profile({n: e[:, ::way] for n, e in left_out.items()}, shown) for way in (1, -1)]
         earlier = before and _profile(self._curve_errors(before), shown)
@@ -63,16 +65,16 @@ class Scorer:
     def profile_scores(self, trials: Trials) -> pd.DataFrame:
         """Each trial's `gps`, `left_gps` and `right_gps`, and its RMS difference in each side's angles."""
         errors = self._curve_errors(trials)
-        return _profile(errors, {name: ~np.isnan(error).all(axis=(0, 2)) for name, error in errors.items()})
+        return _profile(errors, _shown(errors))
 
     def spectrum(self, after: Trials, before: Trials | None) -> pd.DataFrame:
         """The table of the mean cycle's distance from the controls': `deviation`, and each mode's part."""
-        after_errors, before_errors = (
-            t and t.features.to_numpy() - self.features.expected(t.speeds) for t in (after, before)
-        )
+
+        def distances(trials: Trials) -> pd.DataFrame:
+            return self._distances(trials.features.to_numpy() - self.features.expected(trials.speeds))
+
         controls = [self._distances(errors) for errors in self.features.left_out]
-        earlier = None if before_errors is None else self._distances(before_errors)
-        return self._sizes(controls, self._distances(np.asarray(after_errors)), earlier, after.speeds)
+        return self._sizes(controls, distances(after), distances(before) if before else None, after.speeds)
 
     def bands(self, after: Trials, before: Trials | None) -> pd.DataFrame:
         """DataFrame(curve, side, cycle_pct, value, trial_sd, expected, low, high), and `before` if given."""
@@ -161,6 +163,11 @@ class Scorer:
 def _is_size(name: str) -> bool:
     """Whether a measure is the size of something that ideal gait has none of."""
     return name in MEASURES and (MEASURES[name].family == "variability" or "asymmetry" in name)
+
+
+def _shown(errors: dict[str, Array]) -> dict[str, NDArray[np.bool_]]:
+    """For each angle, whether any trial has it on the left and on the right."""
+    return {name: np.asarray(~np.isnan(error).all(axis=(0, 2))) for name, error in errors.items()}
 
 
 def _profile(errors: dict[str, Array], shown: dict[str, NDArray[np.bool_]]) -> pd.DataFrame:

@@ -117,7 +117,7 @@ class Trials:
     @property
     def speeds(self) -> Array:
         """Each trial's speed, scaled by leg length."""
-        return self.values["speed_scaled"].to_numpy()
+        return np.asarray(self.values["speed_scaled"])
 
     def mirrored(self, basis: Basis) -> Trials:
         """The trials as their mirror images would give them."""

@@ -41,7 +41,8 @@ def read_plates(
     word = f"{parameters.order}u{layout.row_bytes // layout.width}"
     table = np.memmap(path, word, "r", layout.start, (layout.frames, layout.width))
     analog = np.asarray(table)[:, -words:].reshape(layout.frames, -1, used)
-    signals, faults = {}, {}
+    signals = {}
+    faults: dict[str, list[str]] = {}
     for plate in range(count):
         try:
             with np.errstate(all="ignore"):  # a damaged file may hold any number
