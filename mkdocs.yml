@@ -29,6 +29,7 @@ nav:
   - index.md
   - Tutorials:
       - tutorials/compare-gaits.md
+      - tutorials/one-person.md
       - tutorials/graphs-or-pca.md
       - tutorials/exercises.md
   - Data:
@@ -41,6 +42,7 @@ nav:
       - comparison.md
       - gait.md
       - angles.md
+      - norm.md
       - study.md
       - matching.md
       - recognition.md
@@ -51,6 +53,7 @@ nav:
       - validation/spectra.md
       - validation/gait.md
       - validation/angles.md
+      - validation/clinic.md
       - validation/study.md
       - validation/recognition.md
       - validation/quality.md

@@ -181,8 +181,8 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     }
     flags = {"straight": ~turns} | unseen | unfit
     turn_reason = np.select(list(flags.values()), list(flags), default="")
-    amiss = np.where(turns, np.any(list(unfit.values()), axis=0), np.any(list(irregular.values()), axis=0))
-    either = _flag_flukes(np.where(turns, turn_reason, reason), amiss.astype(bool) & ~unseen["gap"])
+    amiss = turns & np.any(list(unfit.values()), axis=0) | ~turns & np.any(list(irregular.values()), axis=0)
+    either = _flag_flukes(np.where(turns, turn_reason, reason), amiss & ~unseen["gap"])
     turn_reason = np.where(turns, either, turn_reason)
     return Cycles(
         motion.joints,
