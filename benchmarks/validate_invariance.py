@@ -135,23 +135,35 @@ def scores(count, labels=slice(None)):
     yield Check("Scorer, kimore", tested, partial(_by_exercise, model, rows.label), {"predicted": 2.5})
 
 
-def assessments(count, labels=slice(None)):
-    (motions, table), (tested, rows) = _exercises("ui_prmd", count // 2, labels)
-    good = table[table.correct == 1].groupby(["label", "subject"]).nth([2, 6]).groupby("label")
-    references = {label: gm.quality.Reference([motions[row] for row in own.index]) for label, own in good}
+def assessments(count, labels=slice(None), sets=("ui_prmd", "kimore")):
+    for name in sets:
+        (motions, table), (tested, rows) = _exercises(name, count // (2 if name == "ui_prmd" else 8), labels)
+        if name == "kimore":
+            good = table[table["group"] == "Expert"]
+        else:
+            good = table[table.correct == 1].groupby(["label", "subject"]).nth([2, 6])
+        references = {
+            label: gm.quality.Reference([motions[row] for row in own.index])
+            for label, own in good.groupby("label")
+        }
+        answers = partial(_assessed, [references[label] for label in rows.label])
+        within = {"ln total": np.log(1.2), "count": 0, "marked": 0, "faulted": 0, "live count": 0}
+        yield Check(f"assess, {name}", tested, answers, within)
 
+
+def _assessed(references, attempts):
     def answer(pair):
-        result = gm.assess(pair[0], references[pair[1]])
+        result, (motion, reference) = gm.assess(*pair), pair
+        live = gm.quality.LiveAssessor(reference, joints=motion.joints, rate=motion.rate)
         return {
             "ln total": np.log(result.total),
-            "count": len(result.repetitions),
+            "count": result.count,
+            "marked": result.grade == "marked",
             "faulted": bool(result.feedback),
+            "live count": [live.push(frame).repetitions for frame in motion.positions][-1],
         }
 
-    def answers(attempts):
-        return each(answer)(list(zip(attempts, rows.label, strict=True)))
-
-    yield Check("assess, ui_prmd", tested, answers, {"ln total": np.log(1.2), "count": 0, "faulted": 0})
+    return each(answer)(list(zip(attempts, references, strict=True)))
 
 
 def _stays(before, after, limit):

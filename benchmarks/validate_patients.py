@@ -3,7 +3,9 @@
 import logging
 import sys
 import time
+from contextlib import nullcontext
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,13 @@ from sklearn.metrics import roc_auc_score
 from validate_quality import DEVELOPMENT, assessed, by_half, kimore_development, outcome, recordings
 
 import gftmocap as gm
+from gftmocap.features.directions import mirrored
+from gftmocap.features.repetitions import Repetition, loop_channels, splits
 from gftmocap.quality import Reference
+from gftmocap.quality.assessment import assessing
+from gftmocap.quality.assessment import reference as references
 from gftmocap.quality.faults import ARMS_AND_LEGS
+from gftmocap.quality.learning import estimator
 
 IRDS_DEVELOPMENT = ("101", "105", "301", "305", "201", "205", "209", "213", "217")
 
@@ -164,10 +171,10 @@ def kimore():
             motion, rng = motions[row.Index], np.random.default_rng(0)
             found = described(assessed(motion, first))
             trials = (motion, second), (motion.crop(0.2), first), (standing(motion, rng), first)
-            others = [described(assessed(*trial)) for trial in trials]
-            totals = [each.get("total", np.nan) for each in (found, *others)]
+            others = [assessed(*trial) for trial in trials]
+            totals = [found.get("total", np.nan), *(getattr(other, "total", np.nan) for other in others)]
             rows.append(row._asdict() | found | {"second": totals[1]})
-            rows[-1]["same count"] = found.get("count", -1) == others[0].get("count")
+            rows[-1]["same count"] = bool(others[0]) and found.get("count") == len(others[0].comparisons)
             rows[-1]["moved"] = not np.max(totals) <= 1.5 * np.min(totals)
             rows[-1]["who"] = "healthy" if "Expert" in row.group else "patient"
     table = pd.DataFrame(rows)
@@ -204,6 +211,95 @@ def strides():
     print(later.join(groups.mean().drop(columns="later")).round(2).to_string(), end="\n\n")
 
 
+def spotted():
+    """`spot`'s count of five UI-PRMD repetitions end to end, by a recogniser of the other half's clips."""
+    motions, table = recordings("ui_prmd")
+    good, rows = table[table.correct == 1], []
+    for development in True, False:
+        taught = good[good.subject.isin(DEVELOPMENT) != development].groupby(["label", "subject"]).nth([2, 6])
+        model = gm.ActionRecognizer().fit(motions[taught.index], taught.label, taught.subject)
+        for (label, _), own in good[good.subject.isin(DEVELOPMENT) == development].groupby(
+            ["label", "subject"]
+        ):
+            found = model.spot(joined(motions[own.index[:5]], 0))
+            rows.append({"set": "all", "development": development, "five": (found.label == label).sum() == 5})
+    by_half(pd.DataFrame(rows), "five", "set")
+
+
+def _replaced_nodes(place):
+    """`splits` with the same cuts, whose nodes are put by `place(signal, loop)` on 161 paced frames."""
+
+    def placed(performance, loop, *options):
+        found = []
+        for split in splits(performance, loop, *options):
+            directions = mirrored(performance.directions) if split.other_side else performance.directions
+            signal, laps = loop_channels(directions) * loop.scale, []
+            for lap in split.laps:
+                steps = np.linalg.norm(np.diff(signal[lap.span], axis=0), axis=1)
+                frames = lap.span.start + gm.preprocess.paced_frames(steps, 161, share=0.5)
+                laps.append(lap._replace(frames=frames[place(gm.preprocess.sample_at(signal, frames), loop)]))
+            found.append(
+                split._replace(laps=laps, repetitions=[Repetition.of(performance, lap) for lap in laps])
+            )
+        return found
+
+    return placed
+
+
+def _by_triplets(signal, loop):
+    def chain(points):
+        points = (points - points.mean(axis=0)) / (np.sqrt(points.var(axis=0).sum()) + 1e-9)
+        return gm.matching.Chain(points, np.empty((len(points), 0, 3)), np.linspace(0, 1, len(points)))
+
+    matcher = gm.matching.TripletMatcher(window=12, time_weight=3.0, shape_weight=0.0)
+    return matcher.match(chain(np.r_[loop.points, loop.points[:1]]), chain(signal), anchored=True).assignment
+
+
+def alignments():
+    """UI-PRMD's AUC of the total, with the nodes within each repetition placed in three ways."""
+    motions = recordings("ui_prmd")[0]
+    ways = {
+        "the looped alignment": splits,
+        "evenly on the pace clock": _replaced_nodes(lambda *_: slice(None, None, 4)),
+        "the triplet matcher": _replaced_nodes(_by_triplets),
+    }
+    for name, way in ways.items():
+        areas = []
+        with patch.object(assessing, "splits", way), patch.object(references, "splits", way):
+            for tested, reference in folds("ui_prmd"):
+                tested = tested.groupby(["subject", "correct"]).nth([1, 8])
+                totals = [
+                    getattr(assessed(motion, reference), "total", 1e9) for motion in motions[tested.index]
+                ]
+                areas.append(roc_auc_score(1 - tested.correct, totals))
+        print(f"{name}: {np.mean(areas):.3f}")
+    print()
+
+
+def estimators():
+    """The three estimators' figures on unseen subjects, and the same with the Fourier channels at zero."""
+    for modes in "natural", "none":
+        zero = patch.object(estimator, "figure_modes", lambda graph: np.zeros((15, 15)))
+        with zero if modes == "none" else nullcontext():
+            found = {}
+            for name, model, column, split in (
+                ("ui_prmd", gm.QualityClassifier(), "correct", "loso"),
+                ("irds", gm.QualityClassifier(), "correct", "kfold:5"),
+                ("kimore", gm.QualityScorer(), "score", "kfold:5"),
+            ):
+                motions, table = recordings(name)
+                data = motions, table[column], table.subject
+                found[name] = gm.quality.evaluate_quality(model, *data, exercises=table.label, split=split)
+        rows = found["irds"].predictions
+        rows = rows[rows.subject.str.startswith("2")]
+        areas = [roc_auc_score(own.correct, own.decision.fillna(-1e9)) for _, own in rows.groupby("label")]
+        print(
+            f"Fourier modes {modes}: UI-PRMD {found['ui_prmd'].summary['accuracy']:.3f}, IntelliRehabDS's "
+            f"patients {np.mean(areas):.3f}, KIMORE {found['kimore'].summary['spearman']:.3f}"
+        )
+    print()
+
+
 def many():
     """Processor seconds for 120 attempts that are also the references."""
     motions, table = recordings("ui_prmd")
@@ -214,7 +310,9 @@ def many():
     print(f"{time.process_time() - start:.1f} s\n")
 
 
-PARTS = {part.__name__: part for part in (counts, verdicts, kimore, strides, many)}
+PARTS = {
+    part.__name__: part for part in (counts, verdicts, kimore, strides, spotted, alignments, estimators, many)
+}
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)

@@ -73,7 +73,7 @@ def outcome(result):
 def same_foot_ahead(result):
     left, right = (result.joints.index(f"{side}_ankle") for side in ("left", "right"))
     return (
-        np.prod([(pose[:, left, 2] - pose[:, right, 2]).mean() for pose in result.comparisons[0].poses]) > 0
+        np.prod([(pose[:, left, 2] - pose[:, right, 2]).mean() for pose in result.typical.poses]) > 0
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -75,11 +76,12 @@ def _from_home(loop: Loop, signals: Sequence[Wide]) -> Loop:
     return Loop(np.roll(loop.nodes, -int(votes.argmax()), axis=0), loop.weights) if loop.closed else loop
 
 
-def learn_loop(signals: Sequence[Sequence[Wide]]) -> Loop:
+def learn_loop(signals: Sequence[Sequence[Wide]], *, cut: bool = False) -> Loop:
     """The loop that some smooth signals wind round most cheaply.
 
     Each comes as a list of versions (frames, channels), such as itself and its mirror image, of which the one
     that fits best counts. The cheapest seed is aligned with the signals and replaced by their mean, in turn.
+    Signals that are `cut` hold one cycle each, even if that repeats itself.
     """
     seeded, averaged = some_of(signals, _SEEDED), some_of(signals, _AVERAGED)
 
@@ -87,7 +89,7 @@ def learn_loop(signals: Sequence[Sequence[Wide]]) -> Loop:
         costs = [min(winding.cost for winding in seed.align(*versions, refits=0)) for versions in seeded]
         return float(np.mean(costs) + _LONGER * np.log(seed.spacing))
 
-    loop = min((seed for versions in seeded for seed in _seeds(versions[0])), key=cost)
+    loop = min((seed for own in seeded for seed in islice(_seeds(own[0]), 1 if cut else None)), key=cost)
     for turn in range(_ROUNDS):
         windings = [min(loop.align(*versions), key=lambda winding: winding.cost) for versions in averaged]
         chosen = [versions[winding.version] for versions, winding in zip(averaged, windings, strict=True)]

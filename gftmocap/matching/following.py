@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.matching.circling import TURNED, circle
-from gftmocap.matching.laps import MOST_OF_A_LAP, NODES
+from gftmocap.matching.laps import MOST_OF_A_LAP, NEARLY_ROUND, NODES
 from gftmocap.matching.loop import TURNING, Loop
 from gftmocap.matching.tables import Wide
 
-_NEARLY_ROUND = 0.85  # of a lap: it is counted from here, as a signal may stop short of where it started
 _LATELY = 3  # a version leads by about the last third of a lap
 
 
@@ -75,7 +74,7 @@ class _Paths:
         before = (self._nodes - (1 - 2 * self._ways) * steps) % NODES
         self._passed = self._passed[self._ways ^ turned, before] + steps
         way, self.node = divmod(int(self._totals[0].argmin()), NODES)
-        self.count = max(self.count, int(self._passed[way, self.node] / NODES + 1 - _NEARLY_ROUND))
+        self.count = max(self.count, int(self._passed[way, self.node] / NODES + 1 - NEARLY_ROUND))
 
         off, share = scaled - loop.points[self.node], min(np.sqrt(move @ move) / (NODES * loop.spacing), 1)
         self._offset += share * (off - self._offset)

@@ -18,6 +18,9 @@ NODES = 40
 MOST_OF_A_LAP = 0.6
 """This much of a lap counts as one. Recordings often hold just a half, so the rounding keeps away from it."""
 
+NEARLY_ROUND = 0.85
+"""This much of a lap is whole, as a signal may stop short of where it started."""
+
 _AT_REST = 0.02  # of the top speed
 
 
@@ -104,7 +107,7 @@ class Winding:
 
     @cached_property
     def laps(self) -> list[Lap]:
-        """As many as the total phase, rounded. They start at node 0, unless their number forbids it."""
+        """As many as the total phase, rounded. They start at node 0, but for a lone one across it."""
         found = []
         for sign, frame, phase in self._stretches:
             first, last = phase[0] / NODES, phase[-1] / NODES
@@ -114,12 +117,10 @@ class Winding:
                 for lap in range(int(first // 1), int(last // 1) + 1)
             }
             starts = sorted(sorted(covered, key=covered.__getitem__, reverse=True)[:count])
-            if all(covered[lap] > 1 / 2 for lap in starts):
-                found += [self._lap(sign, frame, phase, lap * NODES) for lap in starts]
+            if count == 1 and covered[starts[0]] < NEARLY_ROUND <= last - first:
+                found.append(self._lap(sign, frame, phase, round(phase[0])))
             else:
-                found += [
-                    self._lap(sign, frame, phase, round(phase[0]) + lap * NODES) for lap in range(count)
-                ]
+                found += [self._lap(sign, frame, phase, lap * NODES) for lap in starts]
         return found
 
     @property

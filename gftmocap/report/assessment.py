@@ -55,6 +55,8 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
             "references tell style from fault."
         )
     )
+    if (assessment.typical.watched & ~assessment.typical.judged).any():
+        page.text("The exercise does not move the legs, so only their shaking counts.")
     if said := set_sentence(assessment.consistency, assessment.fatigue):
         page.text(said)
     tables = {name: _readable(table) for name, table in assessment.tables().items()}

@@ -16,9 +16,10 @@ from gftmocap.features.repetitions import Split, splits
 from gftmocap.matching import Lap
 from gftmocap.motion import Array, Motion, as_motion
 from gftmocap.preprocess import sample_at, usable_joints
-from gftmocap.preprocess.standard_body import SEGMENTS, segments_among
+from gftmocap.preprocess.standard_body import REST, SEGMENTS, segments_among
 from gftmocap.quality.assessment.comparison import Comparison
 from gftmocap.quality.assessment.cuts import Cuts, cut_frames
+from gftmocap.quality.assessment.findings import STRETCH
 from gftmocap.quality.assessment.limbs import LIMB_OF, SHARES, named
 from gftmocap.quality.assessment.reference import RECIPE, Reference, upright
 from gftmocap.quality.assessment.result import Assessment
@@ -200,7 +201,11 @@ def _doubts(performance: Performance, split: Split, reference: Reference) -> lis
     """Refuse a clear movement that has nothing of the exercise. A poor attempt gets its poor score."""
     if not is_distinct(performance):
         return []
-    shown = signatures([np.concatenate([done.path for done in split.repetitions]), performance.directions])
+    # Legs that the exercise does not use, and that the tracker has lost, say nothing about which it is.
+    lost = (SHARES @ performance.stretch.mean(axis=0) > STRETCH / 2).any(where=~reference.template.used)
+    ignored = (lost & ~reference.template.used)[LIMB_OF, None]
+    paths = np.concatenate([done.path for done in split.repetitions]), performance.directions
+    shown = signatures(np.where(ignored, REST, path) for path in paths)
     found = likeness(shown, reference.signatures).mean(axis=1).max()
     bars = reference.bars
     if found < (least := min(bars.refused, _UNLIKE)) and not hardly_tried(shown[0], reference.signatures):

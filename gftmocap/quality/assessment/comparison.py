@@ -11,6 +11,7 @@ import numpy as np
 from gftmocap.features.directions import stick_figure
 from gftmocap.features.performance import RATE
 from gftmocap.features.repetitions import Repetition
+from gftmocap.matching.laps import NEARLY_ROUND
 from gftmocap.motion import Array
 from gftmocap.preprocess.standard_body import SPINE
 from gftmocap.quality.assessment import limbs
@@ -20,7 +21,6 @@ from gftmocap.vectors import Mask, degrees_between
 _WEIGHT = 2.0  # of movement, range and lean, against the mean pose, the shape and timing
 _TEMPO_DEG = 10.0  # for a duration that is e times the reference's
 _SWEEPS = 3.0  # a limb's typical speed, in ranges a repetition
-_WHOLE = 0.85  # a repetition with this share of what the references show is finished
 
 
 class Check(NamedTuple):
@@ -134,7 +134,9 @@ class Comparison:
     @property
     def finished(self) -> float:
         """1 for a whole repetition, and less by the share of the movement that it stops short of that."""
-        return float(min(self.measures.shown[0] / (_WHOLE * np.median(self.template.measures.shown)), 1))
+        return float(
+            min(self.measures.shown[0] / (NEARLY_ROUND * np.median(self.template.measures.shown)), 1)
+        )
 
     def _offsets(self) -> Array:
         """The differences from the template's nodes, less what a node's step along its path would mend.

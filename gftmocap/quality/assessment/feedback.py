@@ -44,11 +44,14 @@ class Fault(NamedTuple):
 
 
 def faults(comparisons: Sequence[Comparison], by_limb: Array) -> list[Fault]:
-    """Those of a set, by grade, then by their limbs' deviations `by_limb`, then by severity."""
+    """Those of a set, by grade, then by their limbs' deviations `by_limb`, then by severity.
+
+    Beside whole repetitions, those that the recording's ends cut off have none.
+    """
     groups: dict[tuple[str, str, bool], dict[int, Finding]] = {}
     whole = [c for c in comparisons if c.finished == 1] or comparisons
     for number, comparison in enumerate(comparisons, 1):
-        for found in findings(comparison):
+        for found in findings(comparison) if comparison in whole else ():
             groups.setdefault((found.limb, found.measure, found.amount > 0), {})[number] = found
     # A limb that is badly tracked in half of the repetitions is not to be trusted in the others.
     unsure = {
@@ -57,7 +60,7 @@ def faults(comparisons: Sequence[Comparison], by_limb: Array) -> list[Fault]:
         if measure in _OF_TRACKING and 2 * len(found) >= len(whole)
     }
     kept = [
-        Fault(found, sum(finding.severity for finding in found.values()) / len(comparisons))
+        Fault(found, sum(finding.severity for finding in found.values()) / len(whole))
         for (limb, measure, _), found in groups.items()
         if measure in _OF_TRACKING or limb not in unsure
     ]

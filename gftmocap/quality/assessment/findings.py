@@ -19,7 +19,8 @@ SPREADS = 2.5
 
 _NOISE_DEG = 2.0
 _SHORTEST_S = 0.2
-_STRETCH = 0.1  # of a bone's length, beyond the references'
+STRETCH = 0.1
+"""A limb whose bones change by this share of their length, beyond the references', is badly tracked."""
 
 
 class Finding(NamedTuple):
@@ -95,11 +96,11 @@ def _tracking(comparison: Comparison) -> Iterator[Finding]:
             more = f"{shake[limb]:.0f}° more jitter than the reference"
             text = f"{_words(limb)} shakes, or is badly tracked: {more}"
             yield _throughout(comparison, limb, "shake", shake[limb], "deg", text, shake[limb] / _NOISE_DEG)
-        elif stretch[limb] > _STRETCH:
+        elif stretch[limb] > STRETCH:
             percent = 100 * stretch[limb]
             text = f"{_words(limb)} is badly tracked: its bones change length by {percent:.0f}%"
             yield _throughout(
-                comparison, limb, "tracking", percent, "%", text, SPREADS * stretch[limb] / _STRETCH
+                comparison, limb, "tracking", percent, "%", text, SPREADS * stretch[limb] / STRETCH
             )
 
 

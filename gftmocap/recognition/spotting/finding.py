@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 
 from gftmocap.features.clips import clip_times
 from gftmocap.features.uncut import Spans, Uncut
+from gftmocap.labels import Codes
 from gftmocap.learning.batches import batches
 from gftmocap.learning.calibration import Answers
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe, prepare
 from gftmocap.recognition.classifying.regression import learned_share
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
+from gftmocap.recognition.spotting.counting import sets_of
 from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.scanning import scanned_spans
 from gftmocap.recognition.spotting.spans import best_apart
@@ -39,24 +41,42 @@ def spot(
     if locator is None:
         spans = scanned_spans(method, recording, mirror=mirror)
         answers, ranges = _judged(method, recording, spans, mirror=mirror)
-        labels = answers.scores.argmax(axis=1)
         rows = _plausible(method, answers, spans, ranges, recording.rate)
+        spans, labels = spans[rows], answers.scores.argmax(axis=1)[rows]
     else:
-        spans, labels = locator.find(method.comparer.views, recording)
-        answers, rows = _judged(method, recording, spans, mirror=False)[0], np.arange(len(spans))
-    labels = labels[rows]
+        (spans, labels), mirror = locator.find(method.comparer.views, recording), False
+    spans, labels = _counted(method, recording, spans, labels, mirror=mirror)
+    answers = _judged(method, recording, spans, mirror=mirror)[0]
     table = pd.DataFrame(
         {
             "label": classes[labels],
-            "start_s": spans[rows, 0] / recording.rate,
-            "end_s": spans[rows, 1] / recording.rate,
-            "probability": method.calibration.probabilities(answers.scores)[rows, labels],
-            "mirrored": answers.mirrored[rows],
+            "start_s": spans[:, 0] / recording.rate,
+            "end_s": spans[:, 1] / recording.rate,
+            "probability": method.calibration.probabilities(answers.scores)[np.arange(len(spans)), labels],
+            "mirrored": answers.mirrored,
             "repaired": body.repaired,
         }
     )
     table.insert(1, "repetition", table.groupby("label").cumcount() + 1)
     return table
+
+
+def _counted(
+    method: SpectralMethod, recording: Uncut, spans: Spans, labels: Codes, *, mirror: bool
+) -> tuple[Spans, Codes]:
+    """Each set as its laps that are known as its class, and any of its spans that those leave out."""
+    kept, named = [spans[:0]], [labels[:0]]
+    for rows, laps in sets_of(method, recording, spans, labels, mirror=mirror):
+        laps = laps[
+            _judged(method, recording, laps, mirror=mirror)[0].scores.argmax(axis=1) == labels[rows[0]]
+        ]
+        middles = spans[rows].mean(axis=1)[:, None]
+        own = np.concatenate(
+            [laps, spans[rows][~((middles >= laps[:, 0]) & (middles <= laps[:, 1])).any(axis=1)]]
+        )
+        kept.append(own[np.argsort(own[:, 0])])
+        named.append(np.full(len(own), labels[rows[0]]))
+    return np.concatenate(kept), np.concatenate(named)
 
 
 def _judged(method: SpectralMethod, recording: Uncut, spans: Spans, *, mirror: bool) -> tuple[Answers, Array]:
