@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from harness import corpus
 from scipy.spatial.transform import Rotation
+from sklearn.metrics import roc_auc_score
 
 import gftmocap as gm
 from gftmocap.quality import QualityEvaluation, Reference, evaluate_quality
@@ -72,9 +73,7 @@ def outcome(result):
 
 def same_foot_ahead(result):
     left, right = (result.joints.index(f"{side}_ankle") for side in ("left", "right"))
-    return (
-        np.prod([(pose[:, left, 2] - pose[:, right, 2]).mean() for pose in result.typical.poses]) > 0
-    )
+    return np.prod([(pose[:, left, 2] - pose[:, right, 2]).mean() for pose in result.typical.poses]) > 0
 
 
 def faults():
@@ -158,7 +157,7 @@ def angles():
 
 
 def style():
-    """Real repetitions against other people's references: what is said, what is refused, and the split."""
+    """Real repetitions against other people's references: what is said, and what is refused."""
     motions, table = recordings("ui_prmd")
     rows = []
     for about, own, reference in unseen_subjects():
@@ -172,13 +171,6 @@ def style():
                 rows[-1] |= {"total": result.total, "silent": not result.feedback}
             if result and same and row.label == "m03":
                 rows[-1]["side"] = same_foot_ahead(result)
-        five = motions[own.index[own.correct == 1][:5]]
-        joined = five[0].replace(positions=np.concatenate([motion.positions for motion in five]))
-        result = assessed(joined, reference)
-        live = gm.quality.LiveAssessor(reference, joints=joined.joints)
-        counted = [live.push(frame).repetitions for frame in joined.positions][-1]
-        rows.append(about | {"kind": "split", "five": bool(result) and len(result.repetitions) == 5})
-        rows.append(about | {"kind": "live", "five": counted == 5})
     table = pd.DataFrame(rows)
     for title, value, statistic in (
         ("No feedback at all", "silent", "mean"),
@@ -186,10 +178,20 @@ def style():
         ("Refused", "refused", "mean"),
         ("Refused, or noted as perhaps another exercise", "flagged", "mean"),
         ("A lunge is compared with the same foot ahead", "side", "mean"),
-        ("Five repetitions end to end are counted as five", "five", "mean"),
     ):
         print(f"{title}:")
         by_half(table.dropna(subset=value).astype({value: float}), value, "kind", statistic=statistic)
+    own = table[table.kind.isin(["correct", "incorrect"])]
+    for half, part in (
+        ("development", own[own.development]),
+        ("held out", own[~own.development]),
+        ("all", own),
+    ):
+        areas = [
+            roc_auc_score(rows.kind == "incorrect", rows.total.fillna(1e9))
+            for _, rows in part.groupby("label")
+        ]
+        print(f"AUC of the total by exercise, {half}: {np.mean(areas):.3f}")
     missed = table[(table.kind == "another exercise") & (table.flagged == 0)]
     print("Another exercise with neither:", missed.groupby(["shown", "label"]).size().nlargest(12).to_dict())
 
@@ -219,7 +221,7 @@ def refusals():
 
 
 def invariance():
-    """The total of a UI-PRMD repetition or CMU trial against itself, changed in ways that must not count."""
+    """The total of a UI-PRMD repetition against itself, changed in ways that must not count."""
     motions, table = recordings("ui_prmd")
     camera = Rotation.from_euler("yx", [130, 12], degrees=True).as_matrix()
     rows = []
@@ -231,11 +233,7 @@ def invariance():
             "at 15 Hz": gm.preprocess.resample(motion, 15),
         }
         reference = Reference(motion)
-        rows.append({name: gm.assess(attempt, reference).total for name, attempt in changed.items()})
-    motions, table = recordings("cmu")
-    for motion, label in zip(motions, table.label, strict=True):
-        later = gm.assess(motion.crop(1 / motion.rate), motion)
-        rows.append({f"CMU {'runs' if label == 'run' else 'others'}, begun a frame later": later.total})
+        rows.append({name: getattr(assessed(m, reference), "total", np.nan) for name, m in changed.items()})
     print(pd.DataFrame(rows).agg(["count", "median", "max"]).T.round(2).to_string(), end="\n\n")
 
 

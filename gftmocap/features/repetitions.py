@@ -11,6 +11,7 @@ import numpy as np
 from gftmocap.features.directions import TWINS, mirrored
 from gftmocap.features.performance import RATE, Performance
 from gftmocap.matching import Lap, Loop, learn_loop
+from gftmocap.matching.laps import median_where
 from gftmocap.motion import Array
 from gftmocap.preprocess import blur, sample_at
 from gftmocap.preprocess.standard_body import LENGTHS
@@ -79,10 +80,10 @@ class Repetition:
         if len(repetitions) == 1:
             return repetitions[0]
         shown = np.array([repetition.shown for repetition in repetitions])
-        directions = unit(_median_where(np.array([r.directions for r in repetitions]), shown))
+        directions = unit(median_where(np.array([r.directions for r in repetitions]), shown))
         return cls(
             directions,
-            _median_where(np.array([r.steps_s for r in repetitions]), shown[:, 1:] & shown[:, :-1]),
+            median_where(np.array([r.steps_s for r in repetitions]), shown[:, 1:] & shown[:, :-1]),
             np.asarray(shown.any(axis=0)),
             np.median([r.shake for r in repetitions], axis=0),
             np.median([r.stretch for r in repetitions], axis=0),
@@ -98,14 +99,6 @@ class Repetition:
             stretch=self.stretch[TWINS],
             path=mirrored(self.path),
         )
-
-
-def _median_where(values: Array, counts: Mask) -> Array:
-    """Along the first axis, of the values that count; of all where none does."""
-    counts = (counts | ~counts.any(axis=0)).reshape(counts.shape + (1,) * (values.ndim - 2))
-    ordered, number = np.sort(np.where(counts, values, np.inf), axis=0), counts.sum(axis=0, keepdims=True)
-    low, high = (np.take_along_axis(ordered, rank, axis=0)[0] for rank in ((number - 1) // 2, number // 2))
-    return np.asarray((low + high) / 2)
 
 
 class Split(NamedTuple):
@@ -145,11 +138,12 @@ def splits(
     else:
         found = [(side, [_within(cut, loop, sides[side]) for cut in cuts], len(cuts)) for side in (0, 1)]
 
+    moved = loop.weights.reshape(-1, 3).max(axis=1) + 1e-3
+
     def distance(split: Split) -> float:
         typical = Repetition.typical(split.repetitions).directions[:-1]
-        return float(
-            ((loop_channels(mirrored(typical) if split.other_side else typical) - loop.nodes) ** 2).sum()
-        )
+        offsets = loop_channels(mirrored(typical) if split.other_side else typical) - loop.nodes
+        return float((offsets**2).sum(axis=0) @ np.repeat(np.maximum(moved, moved[TWINS]), 3))
 
     ways = [
         Split(laps, [Repetition.of(performance, lap) for lap in laps], count, bool(side))

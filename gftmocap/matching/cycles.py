@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gftmocap.matching.laps import NODES, Lap, Winding, lengths, way_moved
+from gftmocap.matching.laps import NODES, Lap, Winding, lengths, median_where, way_moved
 from gftmocap.matching.loop import Loop
 from gftmocap.matching.tables import Wide
 
@@ -56,11 +56,15 @@ def _seeds(signal: Wide) -> Iterator[Loop]:
 
 def _averaged(signals: Sequence[Wide], windings: Sequence[Winding]) -> Loop:
     """The mean of the signals' laps, with each channel weighted by signal / (signal + residual)."""
-    own = [
-        np.array([lap.by_node(_at(signal, lap.frames)) for lap in winding.laps or [winding.attempt]])
-        for signal, winding in zip(signals, windings, strict=True)
-    ]
-    mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0)
+    own, shown = [], []
+    for signal, winding in zip(signals, windings, strict=True):
+        laps = winding.laps or [winding.attempt]
+        values = np.array([lap.by_node(_at(signal, lap.frames)) for lap in laps])
+        known = np.array([lap.by_node(lap.shown) for lap in laps])
+        own.append(np.where(known[..., None], values, median_where(values, known)))
+        shown.append(known.any(axis=0))
+    counts = np.array(shown) | ~np.any(shown, axis=0)
+    mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0, where=counts[..., None])
     residuals = [
         np.median((laps / winding.gain - mean).var(axis=1), axis=0)
         for laps, winding in zip(own, windings, strict=True)

@@ -34,6 +34,14 @@ def way_moved(points: Wide) -> Wide:
     return np.append(0, np.cumsum(lengths(np.diff(points, axis=0)) + 1e-12))
 
 
+def median_where(values: Wide, counts: NDArray[np.bool_]) -> Wide:
+    """The median along the first axis of the values that count; of all where none does."""
+    counts = (counts | ~counts.any(axis=0)).reshape(counts.shape + (1,) * (values.ndim - 2))
+    ordered, number = np.sort(np.where(counts, values, np.inf), axis=0), counts.sum(axis=0, keepdims=True)
+    low, high = (np.take_along_axis(ordered, rank, axis=0)[0] for rank in ((number - 1) // 2, number // 2))
+    return np.asarray((low + high) / 2)
+
+
 class Lap(NamedTuple):
     """One time round a loop.
 

@@ -127,3 +127,21 @@ def test_aligning_passes_over_empty_frames_at_the_ends():
     np.testing.assert_allclose(align(padded(quick), slow).table["scene_s"], plain, atol=0.1)
     shift_s = 2 * slow.n_frames / slow.rate
     np.testing.assert_allclose(align(quick, padded(slow)).table["scene_s"], plain + shift_s, atol=0.1)
+
+
+def test_a_set_is_counted_by_the_loop_on_real_repetitions(corpus):
+    table = gm.read_manifest(corpus / "ui_prmd/manifest.csv").query(
+        "correct == 1 and label in ['m02', 'm06']"
+    )
+    taught = gm.read_many(table.query("subject != 's01'").groupby(["label", "subject"]).nth(2))
+    model = gm.ActionRecognizer().fit(taught.motions, taught.table["label"])
+    five = gm.read_many(table.query("subject == 's01' and label == 'm06'").head(5)).motions
+    found = model.spot(five[0].replace(positions=np.concatenate([motion.positions for motion in five])))
+    middles = (found["start_s"] + found["end_s"]) / 2 * 30
+    assert np.searchsorted(np.cumsum([motion.n_frames for motion in five]), middles).tolist() == [
+        0,
+        1,
+        2,
+        3,
+        4,
+    ]

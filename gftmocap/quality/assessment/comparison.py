@@ -18,7 +18,7 @@ from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.template import TOLERANCE_DEG, Template, spread
 from gftmocap.vectors import Mask, degrees_between
 
-_WEIGHT = 2.0  # of movement, range and lean, against the mean pose, the shape and timing
+_WEIGHT = 2.0  # of movement, range, lean and lag behind the other side, against all else
 _TEMPO_DEG = 10.0  # for a duration that is e times the reference's
 _SWEEPS = 3.0  # a limb's typical speed, in ranges a repetition
 
@@ -148,12 +148,13 @@ class Comparison:
         along, squares = ((steps * other * weights).sum(axis=(1, 2)) for other in (offsets, steps))
         return np.asarray(offsets - np.clip(along / (squares + 1e-12), -1, 1)[:, None, None] * steps)
 
-    def _by_both_yardsticks(self, against_reference: Array, against_other_side: Array) -> Array:
+    def _by_both_yardsticks(
+        self, against_reference: Array, against_other_side: Array, weight: float
+    ) -> Array:
         """One fault, squared, from two measures of it. What both sides do wrong alike is shared by them."""
         alone, paired = self.template.shares
-        return _eased(alone**2 * (1 - paired / 2) * np.maximum(against_reference, 0) ** 2) + _eased(
-            (paired * np.maximum(against_other_side, 0)) ** 2
-        )
+        shared = _eased(alone**2 * (1 - paired / 2) * np.maximum(against_reference, 0) ** 2)
+        return weight**2 * shared + _WEIGHT**2 * _eased((paired * np.maximum(against_other_side, 0)) ** 2)
 
     @cached_property
     def posture(self) -> Array:
@@ -166,14 +167,16 @@ class Comparison:
         path = _WEIGHT**2 * _eased(_counted_squares(offsets - held, template.path_discount))
         shape = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
         shape = shape / (1 + template.usual_shape / TOLERANCE_DEG**2)
-        less = self._by_both_yardsticks(-self._checks["range"].counted, -self._checks["side_range"].counted)
+        less = self._by_both_yardsticks(
+            -self._checks["range"].counted, -self._checks["side_range"].counted, _WEIGHT
+        )
         # The band excuses a little less range, but neither standing still nor stopping on the way.
         usual = np.median(template.measures.range_deg, axis=0)
         undone = 1 - self.finished * np.minimum(self.measures.range_deg / (usual + 1e-9), 1)
         squares = (
             limbs.SHARES @ (pose + path) / template.leeway**2
             + _eased(shape.sum()) * shape / (shape.sum() + 1e-18)
-            + _WEIGHT**2 * less
+            + less
             + (alone * undone**3 * usual) ** 2
         )
         return np.asarray(np.sqrt(squares * self.judged) + np.sqrt(limbs.SHARES @ self.shake**2))
@@ -182,7 +185,7 @@ class Comparison:
     def timing(self) -> Array:
         """(limbs,): the degrees by which rhythm, tempo or lagging behind the other side put a limb off."""
         late = self._by_both_yardsticks(
-            np.abs(self._checks["turn"].counted), self._checks["side_turn"].counted
+            np.abs(self._checks["turn"].counted), self._checks["side_turn"].counted, 1
         )
         tempo = _eased((self.template.shares[0] * self._checks["tempo"].counted) ** 2)
         return np.asarray(np.sqrt(late + tempo) * self.judged)
