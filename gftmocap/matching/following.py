@@ -5,10 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.matching.circling import TURNED, circle
-from gftmocap.matching.laps import MOST_OF_A_LAP, NEARLY_ROUND, NODES
+from gftmocap.matching.laps import NODES
 from gftmocap.matching.loop import TURNING, Loop
 from gftmocap.matching.tables import Wide
 
+_COUNTED = 0.75  # of a lap: a smoothed signal lags, and may stop short of where it started
 _LATELY = 3  # a version leads by about the last third of a lap
 
 
@@ -50,9 +51,9 @@ class _Paths:
         self._totals = np.zeros((2, loop.ways, NODES))
         self._steps = np.zeros((1, loop.ways, NODES), np.int8)
         self._ways, self._nodes = np.indices((loop.ways, NODES))
-        # A path that starts late in a lap has that lap's rest still to go.
+        # A path that starts well into a lap counts from the next.
         ahead = (1 - 2 * self._ways) * self._nodes % NODES
-        self._passed = np.where(ahead > (1 - MOST_OF_A_LAP) * NODES, ahead - NODES, ahead)
+        self._passed = np.where(ahead > (1 - _COUNTED) * NODES, ahead - NODES, ahead)
         self._centre = loop.nodes.mean(axis=0) * loop.scale
         self._offset, self._usual = np.zeros_like(self._centre), 0.0
         self._last: Wide | None = None
@@ -74,7 +75,7 @@ class _Paths:
         before = (self._nodes - (1 - 2 * self._ways) * steps) % NODES
         self._passed = self._passed[self._ways ^ turned, before] + steps
         way, self.node = divmod(int(self._totals[0].argmin()), NODES)
-        self.count = max(self.count, int(self._passed[way, self.node] / NODES + 1 - NEARLY_ROUND))
+        self.count = max(self.count, int(self._passed[way, self.node] / NODES + 1 - _COUNTED))
 
         off, share = scaled - loop.points[self.node], min(np.sqrt(move @ move) / (NODES * loop.spacing), 1)
         self._offset += share * (off - self._offset)

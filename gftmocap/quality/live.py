@@ -77,7 +77,7 @@ class LiveAssessor:
         self._judged = self._template.used if limbs is None else named(limbs)
         self._body = RunningBody()
         self._follower = Follower(reference.loop, 1 + self._template.one_sided)
-        self._time, self._phase = -math.inf, 0.0
+        self._time, self._seen_s, self._phase = -math.inf, -math.inf, 0.0
 
     def push(self, positions: ArrayLike, time_s: float | None = None) -> Reading:
         """Take the next frame, (joints, 3) with y up and NaN for a missing joint."""
@@ -90,7 +90,7 @@ class LiveAssessor:
             time_s = self._time + 1 / self.rate if self._time > -math.inf else 0.0
         if not self._time <= time_s < math.inf:
             raise MotionError(f"A frame at {time_s:g} s cannot follow one at {self._time:g} s.")
-        elapsed, self._time = time_s - self._time, time_s
+        self._time = time_s
         vectors, seen = segment_vectors(frame[self._rows], self._shared)
         follower = self._follower
         if (
@@ -98,6 +98,7 @@ class LiveAssessor:
             or not seen[[HIP_LINE, SHOULDER_LINE]].any()
         ):
             return Reading(time_s, self._phase, follower.count, math.nan, "")
+        elapsed, self._seen_s = time_s - self._seen_s, time_s
         # The axes drift slowly, so they are looked at between repetitions.
         if not self._phase or time_s - self._body.oriented_s > ROOM_S:
             self._body.orient(vectors, seen, time_s)
