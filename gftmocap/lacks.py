@@ -52,6 +52,8 @@ def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[
 
 def is_projected(positions: NDArray[np.float64], joints: Sequence[str]) -> bool:
     """Whether one coordinate never changes, unless steady bones show that the movement is planar."""
+    if np.isnan(positions[0, 0, 0]) and np.isnan(positions).all():
+        return False
     for points in positions[0], positions.reshape(-1, 3):  # the first frame nearly always settles it
         if (np.fmax.reduce(points) > np.fmin.reduce(points)).all():
             return False

@@ -27,6 +27,9 @@ def command(
 ) -> None:
     """Undo swaps, remove jumps and fill gaps; write the result, a list and a figure.
 
+    Analyse the original or repaired.npz, which knows what was filled in. The other files are for other
+    programs.
+
     \b
     Examples:
       gftmocap repair walk.c3d
@@ -54,6 +57,8 @@ def command(
             if (target := output / f"{name}.{ending}").exists() and target.samefile(path):
                 raise gm.MotionError(f"{target}: is the input, so it stays. Choose another folder with -o.")
             gm.write(motion, folder / target.name)
+        if ending != "npz":  # a text file cannot say which of its positions were filled in
+            gm.write(recordings["repaired"], folder / "repaired.npz")
         gm.files.write_table(table, folder / "repairs.csv")
         gm.plots.save_figure(gm.plots.plot_repair(before, after), *(folder / f"repair.{e}" for e in endings))
     counts = Counter(f"{repair.fault}, {repair.action}" for repair in after.repair_log.repairs)

@@ -231,3 +231,14 @@ def test_real_pirouettes_cartwheels_and_limps_stay(corpus, take, step):
     motion = gm.read(corpus / f"cmu/subjects/{take}.amc")
     motion = motion.replace(positions=motion.positions[::step], rate=motion.rate / step)
     np.testing.assert_array_equal(gm.repair(motion).positions, motion.positions)
+
+
+@pytest.mark.parametrize("span", [(0.2, 0.8), (0.4, 1), (0, 0.6)])
+@pytest.mark.parametrize("parts", [("knee",), ("ankle", "heel", "toe")])
+def test_a_swap_that_lasts_most_of_a_trial_is_the_part_that_is_undone(corpus, parts, span):
+    walk = gm.read(corpus / "gait_lab/pace/2014001_C4_05.c3d")
+    columns = [i for i, joint in enumerate(walk.joints) if joint.endswith(parts)]
+    twins = np.array(gm.skeleton.mirror_indices(walk.joints))[columns]
+    positions, frames = walk.positions.copy(), slice(*(int(share * walk.n_frames) for share in span))
+    positions[frames, columns] = walk.positions[frames, twins]
+    np.testing.assert_allclose(gm.repair(walk.replace(positions=positions)).positions, walk.positions)

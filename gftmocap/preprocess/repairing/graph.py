@@ -9,7 +9,7 @@ import numpy as np
 
 from gftmocap.motion import Array
 from gftmocap.preprocess.repairing.continuity import Index, Mask, blocks, break_sizes, quantiles
-from gftmocap.skeleton import bones
+from gftmocap.skeleton import bones, mirror_pairs
 from gftmocap.vectors import dot, length
 
 BRIEF_S = 0.25
@@ -186,6 +186,14 @@ class Recording:
         """(points, points) each: the median distance, and the usual departure from it. NaN if never seen."""
         count = len(self.names)
         apart = self._apart(evenly(self.moving, self._sample))
+        # Of two pairs of twins, those on one side are the nearer, so no swap can change what is usual.
+        alike, crossed = _rungs(self.names)
+        sides, others = apart[:, alike], apart[:, crossed]
+        swapped = (sides.sum(axis=1) > others.sum(axis=1))[:, None]
+        apart[:, alike], apart[:, crossed] = (
+            np.where(swapped, others, sides),
+            np.where(swapped, sides, others),
+        )
         usual = quantiles(apart, 0.5)
         both = np.full((2, count, count), np.nan)
         a, b = _pairs(count)
@@ -227,6 +235,17 @@ def evenly(frames: Index, most: int) -> Index:
 @lru_cache(maxsize=16)
 def _pairs(count: int) -> tuple[Index, ...]:
     return np.triu_indices(count, 1)
+
+
+@lru_cache(maxsize=16)
+def _rungs(names: tuple[str, ...]) -> tuple[Index, Index]:
+    """Among `_pairs`, for every two pairs of twins: the (2, …) within each side, and the two across."""
+    twins = np.array([[names.index(name) for name in pair] for pair in mirror_pairs(names)], dtype=np.intp)
+    number = np.zeros((len(names),) * 2, dtype=np.intp)
+    a, b = _pairs(len(names))
+    number[a, b] = number[b, a] = np.arange(len(a))
+    first, second = (twins.reshape(-1, 2)[rows].T for rows in _pairs(len(twins)))
+    return number[first, second], number[first, second[::-1]]
 
 
 @lru_cache(maxsize=16)
