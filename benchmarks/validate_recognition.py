@@ -21,7 +21,7 @@ from gftmocap.quality.faults import ARMS_AND_LEGS
 from gftmocap.recognition import evaluate, subject_splits
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, VIEWS, overall
 from gftmocap.recognition.classifying.paper_method import PAPER
-from gftmocap.recognition.classifying.spectral_method import learn
+from gftmocap.recognition.classifying.regression import Regression
 from gftmocap.recognition.evaluation.reproduction import ACTION_SETS, action_numbers
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 
@@ -179,11 +179,12 @@ def by_view(name, split):
     y, right = np.unique(labels, return_inverse=True)[1], {}
     choices = {f"{view} view alone": [i] * 3 for i, view in enumerate(VIEWS)} | {"no covariance": [0, 1, 1]}
     for train, test in subject_splits(subjects, split):
-        people, to_train = Subjects.of(subjects[train], motions[train]), distances[..., train]
+        folds = Subjects.of(subjects[train], motions[train]).folds(labels=y[train])
+        to_train = distances[..., train]
         nearest = y[train][overall(to_train[:, test]).argmin(axis=1)]
         right.setdefault("nearest neighbour for regression", []).extend(nearest == y[test])
         for choice, views in choices.items():
-            ridge = learn(to_train[views][:, train], np.arange(len(train)), y[train], people)[0]
+            ridge = Regression.fit(to_train[views][:, train], np.arange(len(train)), y[train], folds)[0]
             right.setdefault(choice, []).extend(
                 ridge.scores(to_train[views][:, test]).argmax(axis=1) == y[test]
             )

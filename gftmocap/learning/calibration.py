@@ -27,7 +27,7 @@ class Answers(NamedTuple):
     Attributes:
         scores: (clips, classes); the highest wins.
         distances: (clips, examples). About 1 separates a movement's variants from other movements.
-        mirrored: (clips,): whether the mirror image was judged in place of the clip.
+        mirrored: (clips,): whether the clip was clearly done with the other side.
     """
 
     scores: Array

@@ -55,8 +55,8 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             skeleton of your own, such as a hand.
         matcher: A `TripletMatcher` in place of the method's own. `set_params` and grid searches change its
             fields as `matcher__window` and so on.
-        mirror: Accept a movement done with the other side, where its mirror image fits far better. Classes
-            that are each other's mirror image, such as left and right kicks, are kept apart either way.
+        mirror: Take a movement done with the other side for the same movement. Classes that their side
+            tells apart, such as left and right kicks, are kept apart either way.
         mining: Whether the paper's preset keeps only the prototypes that graph mining chooses.
         learn_order: Whether `fit_uncut` learns which action follows which, if that helps on subjects left
             out. `spot` then asks less of an action that is due, and more of one out of turn.
@@ -294,7 +294,9 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         elif self.preset is None:
             bodies, sampled = described(sample_clip, given, joints, recipe)
             clips, rows = np.array(sampled), choose_examples(labels, self.random_state)
-            method = SpectralMethod.fit(recipe, self.comparer(clips, joints), clips, labels, subjects, rows)
+            method = SpectralMethod.fit(
+                recipe, self.comparer(clips, joints), clips, labels, subjects, rows, mirror=self.mirror
+            )
         else:
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
         names = [bodies[row].rough.name for row in rows]

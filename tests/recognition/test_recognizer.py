@@ -85,6 +85,23 @@ def test_left_and_right_classes_are_never_swapped():
     assert model.predict([mirror(right), timid]).tolist() == ["left", "right"]
 
 
+def test_slight_limps_of_different_people_keep_their_sides():
+    """Each walk's mirror image is nearest to its own person's walks, so the classes are no plain twins."""
+    walks, table = gm.synthetic.walking_cohort(n_subjects=8, n_trials=1, limp=0.05)
+    walks, people = walks[8:], table["subject"][8:]
+    walks[1::2], sides = map(mirror, walks[1::2]), ["left", "right"] * 4
+    default, never = (gm.ActionRecognizer(mirror=on).fit(walks, sides, people) for on in (True, False))
+    others = [mirror(walk) for walk in walks]
+    np.testing.assert_allclose(default.predict_proba(others), never.predict_proba(others))
+
+
+def test_a_clip_and_its_mirror_image_get_the_same_probabilities(trained, strangers):
+    clips = strangers[0][:6]
+    np.testing.assert_allclose(
+        trained.predict_proba([mirror(clip) for clip in clips]), trained.predict_proba(clips), atol=1e-4
+    )
+
+
 def test_the_explanation_names_the_joints_that_differ():
     model = gm.ActionRecognizer().fit([exercise("curl"), exercise("arm_raise")], ["curl", "raise"])
     why = model.explain(exercise("curl", duration_s=5))

@@ -12,6 +12,7 @@ from gftmocap.features.views import Views
 from gftmocap.learning.batches import batches
 from gftmocap.matching import Chain, TripletMatcher
 from gftmocap.motion import Array
+from gftmocap.recognition.classifying.mirroring import Sides
 
 VIEWS = ("pose", "movement", "covariance")
 NODES = np.arange(1, SAMPLES, 2)
@@ -56,15 +57,17 @@ class Gallery:
 
     def distances(self, clips: Array) -> Array:
         """As `Comparer.distances`."""
-        return np.stack(
-            [*(self._energies(view, clips) for view in VIEWS[:2]), self.covariance_distances(clips)]
+        return np.stack([*(self._energies(view, clips) for view in VIEWS[:2]), self._squares(clips)])
+
+    def sides(self, clips: Array, *, mirror: bool) -> Sides:
+        """The distances of the clips and, with `mirror`, of their mirror images."""
+        plain = self.distances(clips)
+        return Sides(
+            plain, self.distances(mirror_clips(clips, self.comparer.views.joints)) if mirror else plain
         )
 
-    def covariance_distances(self, clips: Array, *, mirrored: bool = False) -> Array:
-        """The third view alone, which costs little: squared distances, (clips, examples)."""
+    def _squares(self, clips: Array) -> Array:
         views, (theirs, squares) = self.comparer.views, self._covariances
-        if mirrored:
-            clips = mirror_clips(clips, views.joints)
         rows = [
             np.einsum("cd,cd->c", ours, ours)[:, None] + squares - 2 * (ours @ theirs.T)
             for ours in ([theirs] if clips is self.examples else map(views.covariance, batches(clips)))

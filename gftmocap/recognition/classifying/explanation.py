@@ -26,7 +26,7 @@ class Explanation:
         label: The answer.
         runner_up: The next likeliest class; None if there is only one.
         probability: The answer's probability.
-        mirrored: Whether the clip's mirror image was judged. The joints are still the clip's own.
+        mirrored: Whether the clip was done with the other side. The joints are still the clip's own.
         nearest: DataFrame(path, label, distance) of the five nearest examples.
         alignment: DataFrame(example_s, clip_s): where the answer's nearest example lies in the clip.
         joints: DataFrame(joint, evidence), the most deciding first. Evidence is the joint's squared distance

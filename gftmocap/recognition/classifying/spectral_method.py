@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
-from gftmocap.features.clips import SAMPLES, clip_times, mirror_clips, sample_clips
+from gftmocap.features.clips import SAMPLES, clip_times, sample_clips
 from gftmocap.features.stored import checked_joints, checked_recipe
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
@@ -21,7 +21,7 @@ from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array
 from gftmocap.preprocess import Body, Recipe
 from gftmocap.recognition.classifying.comparing import VIEWS, Comparer, Gallery, overall
-from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
+from gftmocap.recognition.classifying.mirroring import Sides
 from gftmocap.recognition.classifying.regression import Regression
 from gftmocap.spectral import GraphLike
 
@@ -37,17 +37,20 @@ def choose_examples(labels: Codes, random_state: int) -> Codes:
 
 
 def learn(
-    distances: Array, examples: Codes, labels: Codes, subjects: Subjects
-) -> tuple[Regression, Calibration]:
-    """Fit to the training clips' distances (views, clips, examples); `examples` are rows among the clips."""
+    sides: Sides, examples: Codes, labels: Codes, subjects: Subjects, *, mirror: bool
+) -> tuple[NDArray[np.bool_], Regression, Calibration]:
+    """Which examples' side matters, and the fit. `examples` are rows among the training clips."""
     folds = subjects.folds(labels=labels)
+    sided = sides.sided(examples, labels, folds) if mirror else np.ones(len(examples), dtype=bool)
+    distances = sides.nearer(sided)
     ridge, scores = Regression.fit(distances, examples, labels, folds)
     apart, differ = overall(distances), labels[:, None] != labels[examples]
     elsewhere = np.where(folds[:, None] == folds[examples], np.inf, apart)
     held_out = Answers(scores, elsewhere, np.zeros(len(labels), dtype=bool))
     nearest = held_out.nearest(labels[examples])[1]
     between = float(apart[differ].mean()) if differ.any() else None
-    return ridge, Calibration.fit(scores, nearest, labels, by_subject=subjects.several, between=between)
+    calibration = Calibration.fit(scores, nearest, labels, by_subject=subjects.several, between=between)
+    return sided, ridge, calibration
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +67,21 @@ class SpectralMethod:
 
     @classmethod
     def fit(
-        cls, recipe: Recipe, comparer: Comparer, clips: Array, labels: Codes, subjects: Subjects, rows: Codes
+        cls,
+        recipe: Recipe,
+        comparer: Comparer,
+        clips: Array,
+        labels: Codes,
+        subjects: Subjects,
+        rows: Codes,
+        *,
+        mirror: bool,
     ) -> SpectralMethod:
         """Learn from all the clips, and keep those in `rows` as examples."""
         examples = clips if len(rows) == len(clips) else clips[rows]
         gallery = Gallery(comparer, examples)
-        ridge, calibration = learn(gallery.distances(clips), rows, labels, subjects)
-        sided = twinned(gallery.covariance_distances(examples, mirrored=True), labels[rows])
-        return cls(recipe, gallery, labels[rows], subjects[rows], sided, ridge, calibration)
+        learned = learn(gallery.sides(clips, mirror=mirror), rows, labels, subjects, mirror=mirror)
+        return cls(recipe, gallery, labels[rows], subjects[rows], *learned)
 
     @property
     def comparer(self) -> Comparer:
@@ -101,18 +111,15 @@ class SpectralMethod:
             raise MotionError("the model needs both hips, unless it is trained again.")
         views = Views.of(joints, self.comparer.views.features, graph, clips)
         comparer, everyone = Comparer(views, self.comparer.matcher), np.arange(len(clips))
-        return self.fit(self.recipe, comparer, clips, self.labels, self.subjects, everyone)
+        return self.fit(
+            self.recipe, comparer, clips, self.labels, self.subjects, everyone, mirror=not self.sided.all()
+        )
 
     def answer(self, clips: Array, *, mirror: bool) -> Answers:
-        """Judge clips; with `mirror`, their mirror images where those fit far better."""
-        distances = self.gallery.distances(clips)
-        flipped = np.zeros(len(clips), dtype=bool)
-        if mirror:
-            in_mirror = self.gallery.covariance_distances(clips, mirrored=True)
-            flipped = better_mirrored(distances[-1], in_mirror, self.sided)
-        if flipped.any():
-            distances[:, flipped] = self.gallery.distances(mirror_clips(clips[flipped], self.joints))
-        return Answers(self.ridge.scores(distances), overall(distances), flipped)
+        """Judge clips; with `mirror`, beside each example on the side that suits it."""
+        sides = self.gallery.sides(clips, mirror=mirror and not self.sided.all())
+        distances = sides.nearer(self.sided)
+        return Answers(self.ridge.scores(distances), overall(distances), sides.other_side(self.sided))
 
     def to_state(self) -> dict[str, Any]:
         """All that was learned, as arrays and JSON."""

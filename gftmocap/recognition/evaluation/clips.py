@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from gftmocap.features.bodies import CLIP_RECIPE
-from gftmocap.features.clips import mirror_clips, sample_clip
+from gftmocap.features.clips import sample_clip
 from gftmocap.features.examples import described
 from gftmocap.features.key_poses import paper_chain
 from gftmocap.labels import Codes, encoded
@@ -23,7 +23,7 @@ from gftmocap.learning.subjects import Subjects, renumbered
 from gftmocap.motion import Array, Motion, motion_list
 from gftmocap.preprocess import Body, usable_joints
 from gftmocap.recognition.classifying.comparing import Gallery
-from gftmocap.recognition.classifying.mirroring import better_mirrored, twinned
+from gftmocap.recognition.classifying.mirroring import Sides
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import choose_examples, learn
 from gftmocap.recognition.recognizer import ActionRecognizer
@@ -122,26 +122,16 @@ def _reusing_distances(
     recipe, joints = model.preparation(motions)
     bodies, sampled = described(sample_clip, motions, joints, recipe)
     clips = np.array(sampled)
-    gallery = Gallery(model.comparer(clips, joints), clips)
-    plain = gallery.distances(clips)
-    in_mirror = gallery.covariance_distances(clips, mirrored=True)
-    kept, flipped = [], []  # by split: the examples, and the test clips to be judged in a mirror
+    sides = Gallery(model.comparer(clips, joints), clips).sides(clips, mirror=model.mirror)
     for train, test in splits:
         labels = renumbered(y[train])
-        kept.append(rows := choose_examples(labels, model.random_state))
-        sided = twinned(in_mirror[np.ix_(train[rows], train[rows])], labels[rows])
-        tested = np.ix_(test, train[rows])
-        flipped.append(better_mirrored(plain[-1][tested], in_mirror[tested], sided) & model.mirror)
-    ever = np.unique(np.concatenate([test[flip] for (_, test), flip in zip(splits, flipped, strict=True)]))
-    mirrored = gallery.distances(mirror_clips(clips[ever], joints)) if len(ever) else plain[:, :0]
-    for (train, test), rows, flip in zip(splits, kept, flipped, strict=True):
-        labels, people = renumbered(y[train]), subjects[train]
-        ridge, calibration = learn(plain[:, train[:, None], train[rows]], rows, labels, people)
-        distances = plain[:, test]
-        distances[:, flip] = mirrored[:, np.searchsorted(ever, test[flip])]
-        yield _verdicts(
-            ridge.scores(distances[..., train[rows]]), calibration, y[train], [bodies[row] for row in test]
+        rows = choose_examples(labels, model.random_state)
+        taught, tested = (
+            Sides(*(side[:, part[:, None], train[rows]] for side in sides)) for part in (train, test)
         )
+        sided, ridge, calibration = learn(taught, rows, labels, subjects[train], mirror=model.mirror)
+        scores = ridge.scores(tested.nearer(sided))
+        yield _verdicts(scores, calibration, y[train], [bodies[row] for row in test])
 
 
 def _verdicts(
