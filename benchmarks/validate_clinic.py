@@ -53,7 +53,9 @@ def plates():
         analysis = gm.analyse_gait(motion, events="plates")
         ours, theirs = analysis.events.query("source == 'plate'"), listed[listed["path"] == name]
         notes = (*motion.assumptions, *analysis.notes, *gm.analyse_gait(motion).notes)
-        for note in dict.fromkeys(note for note in notes if "passed over" in note or "do not fit" in note):
+        for note in dict.fromkeys(
+            note for note in notes if re.search("plates? (.* )?passed|annotated", note)
+        ):
             print(f"{name}: {note}")
         found += list(missed := np.abs(delays_ms(theirs, ours)))
         lone.append((name, np.sum(missed > 200), np.sum(np.abs(delays_ms(ours, theirs)) > 200)))
@@ -63,6 +65,8 @@ def plates():
     lone = pd.DataFrame(lone, columns=["file", "only listed", "only ours"]).set_index("file")
     show("Events that only one has", lone[lone.any(axis=1)])
     errors = pd.concat(errors)
+    print(f"\nDetected within 0.1 s: {np.sum(errors['ms'] <= 100)} of {len(errors)} events on plates")
+    errors = errors[errors["ms"] <= 100]
     by_file = errors.groupby(["kind", "file"])["ms"].median()
     others = by_file[by_file.index.get_level_values("file").str.startswith("c3d")]
     figures = {"events": errors.groupby("kind")["ms"], "files": by_file.groupby("kind")}
@@ -78,15 +82,11 @@ def pace():
     ):
         analysis = gm.analyse_gait(motion, events="plates")
         events = analysis.events.query("source == 'plate'")
-        signs = (
-            np.where(events["kind"] == "off", 1, -1)
-            / (len(events) / 2)
-            * 100
-            / analysis.summary["stride_time_s"]
-        )
-        stance = signs @ events["time"]
-        detected = stance + signs @ delays_ms(events, gm.detect_events(motion)) / 1000
-        rows.append({"plates": stance, "detected": detected})
+        events = events.assign(detected=events["time"] + delays_ms(events, gm.detect_events(motion)) / 1000)
+        events = events[abs(events["detected"] - events["time"]) < 0.2]
+        times = events.pivot_table(["time", "detected"], "side", "kind").dropna()
+        stance = (times.xs("off", axis=1, level=1) - times.xs("strike", axis=1, level=1)).mean()
+        rows.append(dict(100 * stance.rename({"time": "plates"}) / analysis.summary["stride_time_s"]))
         loaded = analysis.cycles.dropna(subset="vertical_force_bw").iloc[0]
         middle = np.linspace(loaded["start_s"], loaded["end_s"], 101)[30]
         newtons = max(abs(s.at(middle)[1]) for name, s in motion.signals.items() if name.endswith("_force"))
@@ -122,7 +122,7 @@ def stiffened(motion, side, share=0.3):
     positions = motion.positions.copy()
     for joint in {f"{side}_{part}" for part in ("ankle", "heel", "toe")} & set(motion.joints):
         positions[:, motion.joints.index(joint)] = knee + turned(
-            motion.joint(joint) - knee, axis, -share * flexion
+            motion.joint(joint) - knee, axis, -share * flexion[:, None]
         )
     return motion.replace(positions=positions)
 

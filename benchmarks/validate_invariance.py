@@ -101,6 +101,25 @@ def gait(count):
         )
 
 
+def norms(count):
+    """The changed walks of half of the people, against the norm of the others' unchanged ones."""
+    acted = manifest("pathological_gait")
+    for name, table in ("markers", manifest("gait_lab/pace")), ("Kinect", acted):
+        trains = table.subject.isin(sorted(set(table.subject))[::2])
+        healthy = table[trains & (table.get("label", "normal") == "normal")]
+        controls, rows = some(healthy, len(healthy))
+        # A changed recording has only its joints, so the angles are those of joint centres.
+        norm = gm.GaitNorm(angles="trunk", events="detected").fit(controls, groups=rows.subject)
+
+        def answer(motion, norm=norm):
+            result = norm.compare(motion)
+            knee = result.measures.set_index("measure")["z"].get("knee_range_deg")
+            return {"knee z": knee, "GPS": result.gps, "deviation index": result.deviation_index}
+
+        tested = some(table[~trains], count)[0]
+        yield Check(f"Norm, {name}", tested, each(answer), {"knee z": 0.5, "GPS": 1, "deviation index": 5})
+
+
 def recognition(count, sets=("msr_action3d", "ui_prmd", "nucla")):
     for name in sets:
         motions, table, tested = halves(name, count, 400)
@@ -194,14 +213,15 @@ def kept_shares(check, changes=CHANGES):
     return pd.DataFrame(rows)
 
 
-PARTS = {part.__name__: part for part in (spectra, gait, recognition, verdicts, scores, assessments)}
+PARTS = {part.__name__: part for part in (spectra, gait, norms, recognition, verdicts, scores, assessments)}
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     changes = [word for word in sys.argv[1:] if word in CHANGES] or CHANGES
     for part in [word for word in sys.argv[1:] if word in PARTS] or PARTS:
         table = pd.concat(
-            kept_shares(check, changes) for check in PARTS[part](60 if part in ("spectra", "gait") else 200)
+            kept_shares(check, changes)
+            for check in PARTS[part]({"spectra": 60, "gait": 60, "norms": 18}.get(part, 200))
         )
         table = 100 * table.assign(all=table.mean(axis=1)).rename(columns=lambda name: name[:9])
         print(table.round(1).to_string(), end="\n\n", flush=True)

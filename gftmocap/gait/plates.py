@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -77,10 +77,14 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
     for plate in plates:
         depths = _depths(soles, motion.signals[f"{plate}_corners"].values[0])
         touches = stands & (depths > 0).any(axis=2)
+        if not touches.any():
+            continue
         force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~(touches[:, 0] | touches[:, 1]))
-        loaded = force.at(motion.times)[:, 1] > THRESHOLD_N
+        load = force.at(motion.times)[:, 1]
         within = (stands & (depths > 0).all(axis=2)).any(axis=1)
-        if np.sum(within & ~loaded) > max((1 - _OVERLAP) / 2 * within.sum(), _BRIEF_S * motion.rate):
+        empty = (depths < -leg * _SOLE.max()).all(axis=(1, 2))
+        amiss = np.sum(within & (load < THRESHOLD_N) | empty & (load > _LOADED_N))
+        if amiss > max((1 - _OVERLAP) / 2 * within.sum(), _BRIEF_S * motion.rate):
             broken.append(plate.removeprefix("plate"))
             continue
         for (strike, off), side in product(_loads(force), range(2)):
@@ -93,7 +97,7 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
                 and hidden[during, 1 - side].mean() < _OVERLAP
             ):
                 contacts.append(Contact(SIDES[side], strike, off, plate, force))
-    note = f"Force plate {', '.join(broken)} was passed over: it shows no load while a foot stands on it."
+    note = f"Force plate {', '.join(broken)} was passed over: its load does not follow the feet on it."
     return sorted(contacts, key=lambda contact: contact.events[0]), [note] * bool(broken)
 
 
@@ -141,8 +145,11 @@ def _loads(force: Signal) -> Iterator[tuple[float, float]]:
         share = vertical[after - 1] / (vertical[after - 1] - vertical[after])
         return float(force.start_s + (after - 2 + share) / force.rate)
 
-    for start, stop in runs(vertical > 0):
-        if vertical[start:stop].max() > _LOADED_N and stop - start < len(force.values):
+    loads = [run for run in runs(vertical > 0) if vertical[slice(*run)].max() > _LOADED_N]
+    # A load that is back at once was not lifted: the signal dropped out.
+    apart = [later[0] - earlier[1] > _BRIEF_S / 2 * force.rate for earlier, later in pairwise(loads)]
+    for (start, stop), before, after in zip(loads, [True, *apart], [*apart, True], strict=False):
+        if before and after and stop - start < len(force.values):
             yield crossing(start), crossing(stop)
 
 

@@ -78,7 +78,7 @@ def test_a_dead_plate_is_named_and_passed_over():
     dead = Signal(np.full((6000, 3), 55.0), 1000, "N", "vector")
     found, notes = contacts_of(motion.replace(signals=motion.signals | {"plate1_force": dead}))
     assert [contact[0] for contact in found] == ["right"]
-    assert notes == ["Force plate 1 was passed over: it shows no load while a foot stands on it."]
+    assert notes == ["Force plate 1 was passed over: its load does not follow the feet on it."]
 
 
 def plated_walk(**how):
