@@ -117,7 +117,7 @@ def stiffened(motion, side, share=0.3):
     hip, knee, ankle = (motion.joint(f"{side}_{part}") for part in ("hip", "knee", "ankle"))
     axis, flexion = (
         unit(cross(knee - hip, ankle - knee)),
-        np.radians(degrees_between(knee - hip, ankle - knee)),
+        np.radians(degrees_between(unit(knee - hip), unit(ankle - knee))),
     )
     positions = motion.positions.copy()
     for joint in {f"{side}_{part}" for part in ("ankle", "heel", "toe")} & set(motion.joints):
