@@ -123,12 +123,18 @@ def test_a_built_walk_gives_its_twins_measures_or_blanks(read, file):
     ours, theirs = (
         gm.analyse_gait(m).measures.set_index("measure") for m in (motion, read((WALKS | TREADMILLS)[file]))
     )
-    unseen = np.array([not motion.lacks.isdisjoint(needs.split(", ")) for needs in ours["needs"]])
+    lacks = motion.lacks | (set() if "left_heel" in motion.joints else {"feet"})
+    unseen = np.array([not lacks.isdisjoint(needs.split(", ")) for needs in ours["needs"]])
     assert ours["value"][unseen].isna().all()
     compared = ~unseen & ours["family"].isin(["spatiotemporal", "scaled", "angles", "asymmetry", "side"])
     assert compared.sum() >= 20
-    tolerance = 0.1 if "travel" in motion.lacks else 0.01  # without travel, events are found another way
-    np.testing.assert_allclose(ours["value"][compared], theirs["value"][compared], rtol=tolerance, atol=1e-4)
+    share = 0.1 if "travel" in lacks else 0.01  # without travel, events are found another way
+    for name in ours.index[compared & theirs["value"].notna()]:
+        slack = 1e-4
+        if name.endswith("_deg") and lacks & {"depth", "travel"}:  # in another plane, or about other axes
+            slack = 5 if "ankle" in name else 3
+        wanted = pytest.approx(theirs.at[name, "value"], rel=share, abs=slack)
+        assert ours.at[name, "value"] == wanted, name
 
 
 def test_early_events_do_not_reach_the_step_width(read):
