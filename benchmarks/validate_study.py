@@ -207,18 +207,19 @@ def body():
 def carriers():
     """The share of each found mode's energy that goes when the joints that it names are frozen."""
     for name, by in (("gait_lab/pace", "pace"), ("gait_lab/children", "condition")):
-        study, recordings = real_study(name, by), gm.read_many(corpus() / name / "manifest.csv")
+        study, motions = real_study(name, by), gm.read_many(corpus() / name / "manifest.csv").motions
+        trials = zip(motions, study.trials["cycles"], study.trials["counted"], strict=True)
+        gaits = [(gm.analyse_gait(motion, graph=study.basis), kind) for motion, kind, used in trials if used]
+        energies = [(gait if kind == "straight" else gait.turning).kinetic for gait, kind in gaits]
         for row in study.ranked_findings.query("kind == 'mode' and measure != 'kinetic1_j_kg'").itertuples():
-            before, after = np.nansum([frozen(study, m, row) for m in recordings.motions], axis=0)
+            before, after = np.sum([frozen(study, energy, row) for energy in energies if energy], axis=0)
             print(
                 f"| {name} | {row.measure} | {row.joints or 'none'} | {1 - after / before:.0%} |", flush=True
             )
 
 
-def frozen(study, motion, finding):
+def frozen(study, energy, finding):
     """The mode's energy in one trial's cycles, and that with the finding's joints still on the pelvis."""
-    if (energy := gm.analyse_gait(motion, graph=study.basis).kinetic) is None:
-        return np.nan, np.nan
     free = ~np.isin(study.basis.joints, finding.joints.split())[:, None]
     mode = tested_modes(study.basis, study.subjects).index(finding.measure)
     both = energy.basis.transform(np.array([energy.velocities, energy.velocities * free]))[..., mode, :]

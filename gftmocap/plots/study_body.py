@@ -39,9 +39,8 @@ def body_picture(joints: Sequence[str], marked: Sequence[str]) -> Figure:
     figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, 1), aspect="equal")
     ax.add_collection(LineCollection(list(lines), colors="0.6" if marked else colour(1), linewidths=1.1))
-    ax.scatter(
-        *points[np.isin(joints, marked)].T, s=16, color=colour(1), linewidths=0, zorder=2, clip_on=False
-    )
+    x, y = points[np.isin(joints, marked)].T
+    ax.scatter(x, y, s=16, color=colour(1), linewidths=0, zorder=2, clip_on=False)
     ax.margins(0.08)
     ax.set_axis_off()
     return figure

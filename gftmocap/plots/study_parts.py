@@ -99,6 +99,6 @@ def dots_by_group(
             bars(own.mean(), places - 0.4 * width, places + 0.4 * width, color=colour(index), lw=2, zorder=3)
         if not sideways:
             points = pd.DataFrame({"x": x, "y": y}, own.index)
-            lines = np.stack(last.align(points, join="inner", axis=0), axis=1) if index else []
+            lines: Any = np.stack(last.align(points, join="inner", axis=0), axis=1) if index else []
             ax.add_collection(LineCollection(list(lines), colors="0.7", linewidths=0.5, zorder=1))
             last = points.combine_first(last)

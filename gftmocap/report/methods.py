@@ -74,6 +74,11 @@ def _gait(study: Study) -> list[str]:
         "Asymmetry is the share of a cycle's energy, about its mean posture, that lies in half the "
         "difference between the cycle and its mirror image half a cycle later.",
     ]
+    if len(turning := study.trials[study.trials["cycles"].str.startswith("turning")]):
+        mirrored = ", with right turns mirrored" * bool(turning["cycles"].str.endswith("mirrored").any())
+        sentences.append(
+            f"Turning cycles were used in {listed(turning['group'])}{mirrored}, and else straight ones."
+        )
     if "deviation_index" in study.subjects:
         sentences.append(
             f"The deviation index is the log distance from the mean cycle of the {study.reference} group, "

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import pandas as pd
 
 from gftmocap.kinematics import DEFINITIONS, shared_source
 from gftmocap.parallel import parallel_map
 from gftmocap.study.caveats import unlike_groups
 from gftmocap.study.cohort import Cohort
-from gftmocap.study.trials import Trial, measure_trial
+from gftmocap.study.trials import Source, Trial, measure_trial
+from gftmocap.wording import listed
 
 
 def measure_alike(
     cohort: Cohort, events: str, angles: str, cutoff_hz: float | None, notes: list[str]
 ) -> list[Trial]:
-    """Measure every trial, and again if the groups' events or the angles' definitions are unlike."""
+    """Measure every trial, and again if the groups' events or the angles' definitions are unlike.
+
+    Where only some groups mostly turn, the turn is their point, and their turning cycles are measured.
+    """
     table = cohort.table
-    work = list(zip(cohort.motions, table["path"], table["has_all_joints"], strict=True))
+    work = list(map(Source, cohort.motions, table["path"], table["has_all_joints"]))
 
     def measured() -> list[Trial]:
         return parallel_map(
@@ -24,6 +30,21 @@ def measure_alike(
         )
 
     trials, asked = measured(), (events, angles)
+    turns = pd.Series([trial.facts["n_turns"] > 0 for trial in trials]).groupby(table["group"]).mean() > 0.5
+    if turns.any() and not turns.all():
+        alike = not table["mirrored"].any()  # else left is the affected side already
+        kind: Any = "left is inner" if alike else "turning"
+        work = [
+            source._replace(cycles=kind) if turns[group] else source
+            for source, group in zip(work, table["group"], strict=True)
+        ]
+        notes.append(
+            f"Most trials of {listed(turns.index[turns])} hold a turn, so their turning cycles are compared "
+            "with the other groups' straight ones."
+            + " Right turns are mirrored, so that left is the inner leg."
+            * alike
+        )
+        trials = measured()
     facts = pd.DataFrame([trial.facts for trial in trials]).assign(group=table["group"])
     walks = facts[facts["reason"] == ""]
     for source, kind in (("annotated", "annotated events"), ("plate", "events from force plates")):

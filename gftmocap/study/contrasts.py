@@ -96,7 +96,8 @@ class Contrast:
     def cells(self) -> Numbers:
         """Each row's side and stratum, as one number from 0."""
         later = np.arange(len(self.subjects)) >= len(self.first.subjects)
-        return self.strata + later * (self.strata.max(initial=0) + 1)
+        cells: Numbers = self.strata + later * (self.strata.max(initial=0) + 1)
+        return cells
 
     @property
     def n_cells(self) -> int:
@@ -126,7 +127,7 @@ class Contrast:
         codes = 1.0 * (strata[:, None] == np.arange(1, strata.max() + 1)) - (strata[:, None] == 0)
         if self.kind != "independent":
             return ones, codes if self.kind == "paired" else ones[:, None]
-        side = (np.arange(len(strata)) >= len(self.first.subjects)) - 0.5
+        side: Array = (np.arange(len(strata)) >= len(self.first.subjects)) - 0.5
         if self.crossed:
             return side * codes[:, 0] / 2, np.column_stack([ones, codes, side])
         return side, np.column_stack([ones, codes, side[:, None] * codes])

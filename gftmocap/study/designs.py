@@ -56,7 +56,8 @@ class Design:
 
     @cached_property
     def _people(self) -> tuple[Numbers, pd.Index]:
-        return pd.factorize(self.subjects, sort=True)
+        numbers, names = pd.factorize(self.subjects, sort=True)
+        return numbers, names
 
     @cached_property
     def _complete(self) -> Any:

@@ -73,9 +73,8 @@ def fit_design(
             np.hstack([own, _deviations(own[:, varied], side) if has_spread else own[:, varied] * np.nan])
             for own, side in ((first, contrast.first), (second, contrast.second))
         )
-        fit = Fit(
-            contrast, first, second, *np.full((5, len(weights)), np.nan), np.full(moves.shape[1] // 3, np.nan)
-        )
+        effect, error, df, floor, p = np.full((5, len(weights)), np.nan)
+        fit = Fit(contrast, first, second, effect, error, df, floor, p, np.full(moves.shape[1] // 3, np.nan))
         for rows, columns, model in _models(design, contrast, contrast.rows(first, second), names, roles):
             fit.effect[columns], fit.standard_error[columns] = model.effect, model.standard_error
             n = int(rows[: len(first)].sum())

@@ -135,6 +135,6 @@ def _numbers(table: pd.DataFrame, columns: list[str]) -> Array:
         values: Array = table[columns].to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise MotionError(f"The measures must be numbers: {error}.") from error
-    if infinite := list(compress(columns, np.isinf(values).any(axis=0))):
+    if infinite := list(compress(columns, np.isinf(values).sum(axis=0))):
         raise MotionError(f"Some values of {listed(infinite)} are infinite. Use NaN for a missing value.")
     return values

@@ -6,8 +6,9 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.kinematics import Definition
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Recipe
+from gftmocap.preprocess import Recipe, mirror
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral import Basis, KineticEnergy
 from gftmocap.spectral.bases.resolve import named_basis
@@ -61,13 +62,32 @@ class Trial:
     angles: Definition
 
 
-def measure_trial(
-    source: tuple[Motion, str, bool], basis: Basis, events: str, angles: str, cutoff_hz: float | None
-) -> Trial:
-    """Analyse one motion, given with the path that it was read from and whether it has the basis's joints."""
-    motion, path, whole = source
+class Source(NamedTuple):
+    """A motion, and what a study needs to know to measure it.
+
+    Attributes:
+        path: What it was read from.
+        whole: Whether it has all of the basis's joints.
+        cycles: Its "straight" ones, its "turning" ones, or those mirrored so that "left is inner".
+    """
+
+    motion: Motion
+    path: str
+    whole: bool
+    cycles: Literal["straight", "turning", "left is inner"] = "straight"
+
+
+def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff_hz: float | None) -> Trial:
+    """Analyse one motion."""
+    motion, path, whole, kind = source
     graph = basis if whole else named_basis("natural", LEG_JOINTS)
-    gait = measure_gait(motion, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz)
+    analyse = partial(measure_gait, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz)
+    gait = analyse(motion)
+    inner = list(gait.turns["inner_leg"]) if gait.turning else []
+    if mirrored := kind == "left is inner" and inner.count("right") > inner.count("left"):
+        gait = analyse(mirror(motion))
+    turning = gait.turning if kind != "straight" else None
+    gait = turning or gait
     curves = gait.mean_curves if gait.n_cycles else {}
     waveforms = {f"{side}_{key}": mean[i] for key, mean in curves.items() for i, side in enumerate(SIDES)}
     harmonics = np.full((len(basis.joints), N_HARMONICS, 2), np.nan)
@@ -91,7 +111,15 @@ def measure_trial(
         "angles": gait.angle_definition.describe() if gait.n_cycles else "",
         "treadmill": gait.treadmill,
         "asymmetry_side": gait.side if whole else "",
-        "reason": gait.reason,
+        "n_turns": len(inner),
+        "cycles": ""
+        if not gait.n_cycles
+        else "turning, mirrored"
+        if mirrored
+        else "turning"
+        if turning
+        else "straight",
+        "reason": gait.reason if turning or kind == "straight" else "no turn, in a group that turns",
         "file_sha256": checksum(path) if Path(path).is_file() else "",
         "joints_sha256": hashlib.sha256(motion.positions.round(9).tobytes()).hexdigest(),
     }

@@ -188,6 +188,12 @@ def test_markers_and_joint_centres_get_one_definition_of_angles(corpus):
     assert "left_ankle_dorsiflexion_deg" in set(study.waveforms.waveform)
 
 
+def test_a_group_that_turns_is_measured_in_its_turns(corpus):
+    study = gm.run_study(gm.read_manifest(corpus / "gait_lab/children/manifest.csv")[:4], by="condition")
+    assert [kind.split(",")[0] for kind in study.trials.cycles] == ["straight", "turning"] * 2
+    assert "Turning cycles were used in turn" in methods_paragraph(study)
+
+
 def test_a_primary_measure_is_named_exactly_or_by_its_key(trial):
     recordings = gm.io.Recordings(trial[0][:2], trial[1][:2])
     assert gm.run_study(recordings, primary="legs_against_each_other").settings["primary"] == [
