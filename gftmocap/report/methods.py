@@ -70,7 +70,7 @@ def _gait(study: Study) -> list[str]:
         f"Foot strikes and offs were {' or '.join(way for key, way in ways.items() if key in sources)}.",
         f"Of {len(study.cycles)} gait cycles of either foot, {excluded} were resampled to 101 points in the "
         "frame of walking.",
-        f"Kinematics are {listed(filter(None, study.trials['angles']))}.",
+        f"Kinematics are {' or '.join(filter(None, study.trials['angles'].unique()))}.",
         "Asymmetry is the share of a cycle's energy, about its mean posture, that lies in half the "
         "difference between the cycle and its mirror image half a cycle later.",
     ]

@@ -17,6 +17,7 @@ from gftmocap.study.permutation import Block, adjusted_p
 N_DRAWS = 2000
 """The arrangements of the subjects that a test compares, the real one among them."""
 
+_MANY_EFFECTS = 15
 _ESTIMATED, _TESTED, _MOVE, _SPREAD = range(4)  # what a column is for
 
 
@@ -88,7 +89,9 @@ def fit_design(
                 places.append((fit.p_adjusted, columns, floor))
         fit.p_floor[np.isnan(fit.effect)] = 1.0
         fits.append(fit)
-    found = adjusted_p(blocks, N_DRAWS, np.random.default_rng(seed))
+    # The level does not depend on the number of draws, so many effects make do with as few as a quarter.
+    n_draws = max(N_DRAWS * _MANY_EFFECTS // max(len(fits), _MANY_EFFECTS), N_DRAWS // 4)
+    found = adjusted_p(blocks, n_draws, np.random.default_rng(seed))
     for (target, columns, floor), p in zip(places, found, strict=True):
         target[columns] = np.maximum(p, floor)
     return fits
