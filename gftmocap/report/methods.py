@@ -82,6 +82,7 @@ def _gait(study: Study) -> list[str]:
     if "deviation_index" in study.subjects:
         sentences.append(
             f"The deviation index is the log distance from the mean cycle of the {study.reference} group, "
+            "with equal weight for posture and movement, "
             "scaled to a mean of 100 and a standard deviation of 10 in that group, each of whose subjects "
             "was measured against the others."
         )
