@@ -87,11 +87,12 @@ def test_left_and_right_classes_are_never_swapped():
 
 def test_slight_limps_of_different_people_keep_their_sides():
     """Each walk's mirror image is nearest to its own person's walks, so the classes are no plain twins."""
-    walks, table = gm.synthetic.walking_cohort(n_subjects=8, n_trials=1, limp=0.05)
-    walks, people = walks[8:], table["subject"][8:]
-    walks[1::2], sides = map(mirror, walks[1::2]), ["left", "right"] * 4
+    walks, _ = gm.synthetic.walking_cohort(n_subjects=8, n_trials=3, limp=0.05)
+    people = np.arange(24) // 3
+    sides = people % 2
+    walks = [mirror(walk) if side else walk for walk, side in zip(walks[24:], sides, strict=True)]
     default, never = (gm.ActionRecognizer(mirror=on).fit(walks, sides, people) for on in (True, False))
-    others = [mirror(walk) for walk in walks]
+    others = [mirror(walk) for walk in walks[::3]]
     np.testing.assert_allclose(default.predict_proba(others), never.predict_proba(others))
 
 
