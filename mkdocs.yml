@@ -50,6 +50,7 @@ nav:
   - Validation:
       - validation/formats.md
       - validation/repair.md
+      - validation/invariance.md
       - validation/spectra.md
       - validation/gait.md
       - validation/angles.md
