@@ -15,6 +15,7 @@ from gftmocap.motion import Motion, as_motion
 from gftmocap.preprocess.kinds import other_kinds
 from gftmocap.preprocess.recipe import Recipe
 from gftmocap.skeleton import (
+    LIMBS,
     LOWER_BODY_JOINTS,
     SIDES,
     bones,
@@ -42,6 +43,9 @@ def usable_joints(motion: Motion, recipe: Recipe = _ANY) -> tuple[str, ...]:
     counts only the frames that it shares with those seen more often.
     """
     joints = _well_seen(as_motion(motion), recipe)
+    for name, (_, *beyond) in LIMBS.items():  # a suit poses the limbs on which it has no sensors
+        if f"{name.partition('_')[2]}s" in motion.stated_lacks:
+            joints = tuple(joint for joint in joints if joint not in beyond)
     if recipe.paired:
         joints = without_lone(joints)
     if not recipe.fewest_joints:

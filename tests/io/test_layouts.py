@@ -85,7 +85,9 @@ def test_a_refusal_names_its_cause(read, content, options, message):
 
 
 def test_the_limbs_that_a_suit_only_poses_are_lacking(read):
-    assert read(exporters.mvnx(BODY, "UpperBody")).stated_lacks == {"legs"}
+    motion = read(exporters.mvnx(BODY, "UpperBody"))
+    assert motion.stated_lacks == {"legs"}
+    assert len(gm.energy_spectrum(motion)) == 11  # the standard 15 less knees and ankles
 
 
 def test_of_two_sheets_of_points_neither_is_guessed(read):
