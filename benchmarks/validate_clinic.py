@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -164,18 +165,19 @@ def norms():
                     rows.append({"data": name, "how": how} | shares)
         joints = [motion.replace(positions=motion.positions) for motion in motions]
         flagged = []
-        for norm, own in left_out(joints, table, every):
-            for side, index in zip(SIDES * len(own), own.index, strict=False):
-                try:
-                    outside = norm.compare(stiffened(joints[index], side)).measures.set_index("measure")[
-                        "outside"
-                    ]
-                except gm.MotionError:
-                    outside = pd.Series()
-                keys = (f"{side}_knee_range_deg", f"{side}_peak_knee_flexion_deg")
-                flagged.append([bool(outside.get(key)) for key in keys])
-        flagged = pd.DataFrame(flagged, columns=["range", "peak"]).assign(either=lambda t: t.any(axis=1))
-        show(f"Stiff knees flagged, {name}", flagged.agg(["sum", "size"]))
+        for (norm, own), side in zip(left_out(joints, table, every), cycle(SIDES)):
+            stiff = norm._measure(
+                [stiffened(joints[index], side) for index in own.index], norm.basis_, "auto"
+            )
+            for how, trials in [*(("one trial", [trial]) for trial in stiff), ("all trials", stiff)]:
+                outside = {}
+                if not all(trial.reason for trial in trials):
+                    outside = norm._compare({"now": trials}).measures.set_index("measure")["outside"]
+                keys = (f"{side}_knee_range_deg", f"{side}_peak_knee_flexion_deg", "knee_range_si_pct")
+                flagged.append([how, *(bool(outside.get(key)) for key in keys)])
+        flagged = pd.DataFrame(flagged, columns=["how", "range", "peak", "symmetry"]).set_index("how")
+        flagged = flagged.assign(either=flagged["range"] | flagged["peak"], any=flagged.any(axis=1), of=True)
+        show(f"Stiff knees flagged, {name}", flagged.groupby("how").sum())
     show("Healthy people outside the band, %", 100 * pd.DataFrame(rows).groupby(["data", "how"]).mean())
 
 

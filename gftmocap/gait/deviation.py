@@ -78,11 +78,11 @@ def gait_deviation(
 
 
 def balance(squares: Array, names: Iterable[object]) -> Array:
-    """Weights under which posture and movement each make half of the reference's mean `squares` by feature.
+    """Weights under which an entry of posture and one of movement have the same mean of these `squares`.
 
     Healthy people differ far more in build than in movement, so unweighted their build would drown a limp.
     """
-    posture = np.array([str(name).endswith("_mean") for name in names])
-    parts = np.array([np.nansum(squares[~posture]), np.nansum(squares[posture])])
-    weights = parts.mean() / parts if parts.min() > 1e-9 * parts.max() else np.ones(2)
+    posture = np.array([str(name).endswith("_mean") for name in names], dtype=bool)
+    parts = np.array([np.nansum(squares[own]) / max(own.sum(), 1) for own in (~posture, posture)])
+    weights = np.nansum(squares) / len(squares) / parts if parts.min() > 1e-9 * parts.max() else np.ones(2)
     return np.asarray(weights[posture.astype(int)])
