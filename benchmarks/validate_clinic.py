@@ -205,7 +205,7 @@ def deviation():
 
 
 def page():
-    """The fullest page: every curve, earlier trials, other people's differences and warnings. Needs chromium."""
+    """The fullest page: every curve, earlier trials, many differences and warnings. Needs chromium."""
     motions, table = cohort("gait_lab/children").motions, cohort("gait_lab/children").table
     norm = gm.GaitNorm().fit(motions, groups=table["subject"])
     names = ("c3dorg/s09_plugin", "biomechzoo/hc003b_straight", "c3dparser/fmc_pig", "btk/pig_lower")

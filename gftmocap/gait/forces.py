@@ -23,7 +23,12 @@ def force_curves(motion: Motion, cycles: Cycles, contacts: Sequence[Contact]) ->
     the pelvis shows the acceleration a.
     """
     upward, forward = np.full((2, len(cycles.side), N_POINTS), np.nan)
+    curves = {"vertical_force_bw": upward, "forward_force_bw": forward}
+    if not contacts:
+        return curves
     pelvis, impulse, lift = pelvis_path(motion), 0.0, 0.0
+    velocity = np.gradient(pelvis, 1 / motion.rate, axis=0)
+    over_feet = {side: pelvis - motion.joint(f"{side}_ankle") for side in SIDES}
     for contact in contacts:
         own = (cycles.side == SIDES.index(contact.side)) & (np.abs(cycles.start - contact.strike) < SAME_S)
         if not own.any() or np.isnan(contact.off):
@@ -32,7 +37,7 @@ def force_curves(motion: Motion, cycles: Cycles, contacts: Sequence[Contact]) ->
         times = cycles.start[row] + PHASE * (cycles.end[row] - cycles.start[row])
         stands = (times >= contact.strike) & (times <= contact.off)
         force = np.where(stands[:, None], contact.force.at(times), 0)
-        over_foot = sample_at(pelvis - motion.joint(f"{contact.side}_ankle"), times[stands] * motion.rate)
+        over_foot = sample_at(over_feet[contact.side], times[stands] * motion.rate)
         way = unit((over_foot[-1] - over_foot[0]) * [1, 0, 1]) * (-1 if cycles.backward[row] else 1)
         upward[row] = force[:, 1]
         # The force points from the foot to the body. Some files have its level part reversed, or turned.
@@ -43,8 +48,8 @@ def force_curves(motion: Motion, cycles: Cycles, contacts: Sequence[Contact]) ->
         alone = np.linspace(
             max(cycles.other_off[row], contact.strike), min(cycles.other_strike[row], contact.off)
         )
-        rise = sample_at(np.gradient(pelvis, 1 / motion.rate, axis=0), alone[[0, -1]] * motion.rate)[:, 1]
+        rise = sample_at(velocity, alone[[0, -1]] * motion.rate)[:, 1]
         impulse += np.ptp(alone) * contact.force.at(alone)[:, 1].mean()
         lift += np.ptp(alone) + (rise[1] - rise[0]) / GRAVITY
     weight = impulse / lift if impulse > 0 < lift else np.nan
-    return {"vertical_force_bw": upward / weight, "forward_force_bw": forward / weight}
+    return {key: newtons / weight for key, newtons in curves.items()}

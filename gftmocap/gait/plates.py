@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -73,30 +73,33 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
     speeds = length(np.gradient(soles.mean(axis=2), 1 / motion.rate, axis=0) - ground)
     slow = _STANDING * quantile(speeds, 0.95)
     stands, hidden = speeds <= slow, np.isnan(speeds)
-    contacts, broken = [], []
+    contacts, broken, times = [], [], motion.times
     for plate in plates:
         depths = _depths(soles, motion.signals[f"{plate}_corners"].values[0])
         touches = stands & (depths > 0).any(axis=2)
         if not touches.any():
             continue
-        force = _zeroed(motion.signals[f"{plate}_force"], motion.times, ~(touches[:, 0] | touches[:, 1]))
-        load = force.at(motion.times)[:, 1]
+        force = _zeroed(motion.signals[f"{plate}_force"], times, ~(touches[:, 0] | touches[:, 1]))
+        load = force.at(times)[:, 1]
         within = (stands & (depths > 0).all(axis=2)).any(axis=1)
         empty = (depths < -leg * _SOLE.max()).all(axis=(1, 2))
         amiss = np.sum(within & (load < THRESHOLD_N) | empty & (load > _LOADED_N))
         if amiss > max((1 - _OVERLAP) / 2 * within.sum(), _BRIEF_S * motion.rate):
             broken.append(plate.removeprefix("plate"))
             continue
-        for (strike, off), side in product(_loads(force), range(2)):
-            during = ~(motion.times < strike) & ~(motion.times > off)
-            stance = _stance(stands[:, side] | hidden[:, side], during) & ~hidden[:, side]
-            if (
-                np.sum(stance & during) > _OVERLAP * np.sum(stance | during)
-                and np.median(depths[stance, side], axis=0).min() > 0
-                and not touches[during, 1 - side].any()
-                and hidden[during, 1 - side].mean() < _OVERLAP
-            ):
-                contacts.append(Contact(SIDES[side], strike, off, plate, force))
+        for strike, off in _loads(force):
+            first, last = np.searchsorted(times, [np.fmax(strike, 0), np.fmin(off, times[-1] + 1)])
+            near = slice(max(2 * first - last, 0), 2 * last - first)  # a longer stand overlaps too little
+            during = ~(times[near] < strike) & ~(times[near] > off)
+            for side in range(2):
+                stance = _stance(stands[near, side] | hidden[near, side], during) & ~hidden[near, side]
+                if (
+                    np.sum(stance & during) > _OVERLAP * np.sum(stance | during)
+                    and np.median(depths[near][stance, side], axis=0).min() > 0
+                    and not touches[near][during, 1 - side].any()
+                    and hidden[near][during, 1 - side].mean() < _OVERLAP
+                ):
+                    contacts.append(Contact(SIDES[side], strike, off, plate, force))
     note = f"Force plate {', '.join(broken)} was passed over: its load does not follow the feet on it."
     return sorted(contacts, key=lambda contact: contact.events[0]), [note] * bool(broken)
 

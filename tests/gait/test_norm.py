@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -151,3 +152,11 @@ def test_the_commands_go_from_a_manifest_to_the_page(cohort, cli, tmp_path):
     ]:
         run = cli(*words)
         assert (run.status, message in run.err) == (2, True), run.err
+
+
+def test_a_stored_norm_of_each_version_still_answers():
+    norm = gm.load(Path(__file__).parents[2] / "data/norm_v2.npz")
+    result = norm.compare(gm.synthetic.walk(duration_s=4, stride_time_s=1.3))
+    row = result.measures.set_index("measure").loc["stride_time_s"]
+    assert [row["expected"], row["z"]] == pytest.approx([1.1, 2])
+    assert (len(result.spectrum), len(result.kinetic)) == (8, 7)
