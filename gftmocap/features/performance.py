@@ -90,14 +90,10 @@ class Performance:
         variance: Array = self.directions.var(axis=0).sum(axis=-1)
         return variance
 
-    def steps(self, weights: Array) -> Array:
-        """How far the body moves from each frame to the next; `weights` say whose movement counts."""
-        changes = np.diff(blur(self.directions, 2.0), axis=0)
-        return np.sqrt(dot(changes, changes) @ weights)
-
     def paced(self, weights: Array, count: int) -> Array:
-        """Fractional frames on a clock that is half time and half distance moved."""
-        return paced_frames(self.steps(weights), count, share=0.5)
+        """Fractional frames on a clock that is half time and half distance moved by the `weights`."""
+        changes = np.diff(blur(self.directions, 2.0), axis=0)
+        return paced_frames(np.sqrt(dot(changes, changes) @ weights), count, share=0.5)
 
     def mirror(self) -> Performance:
         """The same on the other side."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.matching.circling import TURNED, circle
-from gftmocap.matching.laps import NODES
+from gftmocap.matching.laps import LEAST_LAP, NODES
 from gftmocap.matching.loop import TURNING, Loop
 from gftmocap.matching.tables import Wide
 
@@ -18,7 +18,7 @@ class Follower:
 
     Attributes:
         version: The one that has lately got furthest along the loop.
-        count: The laps made. Each counts for the version that led as it ended.
+        count: The laps made. Each counts for the version that led as it ended, and none has made more.
     """
 
     def __init__(self, loop: Loop, versions: int = 1) -> None:
@@ -37,7 +37,8 @@ class Follower:
         shares, progress = np.transpose([paths.push(f) for paths, f in zip(self._paths, frames, strict=True)])
         self._lead = self._lead * max(1 - _LATELY * shares.max(), 0) + progress
         self.version = int(self._lead.argmax())
-        self.count += self._paths[self.version].count - before[self.version]
+        counts = [paths.count for paths in self._paths]
+        self.count = max(self.count + counts[self.version] - before[self.version], *counts)
 
 
 class _Paths:
@@ -51,9 +52,9 @@ class _Paths:
         self._totals = np.zeros((2, loop.ways, NODES))
         self._steps = np.zeros((1, loop.ways, NODES), np.int8)
         self._ways, self._nodes = np.indices((loop.ways, NODES))
-        # A path that starts well into a lap counts from the next.
+        # A path that starts late in a lap counts from the next.
         ahead = (1 - 2 * self._ways) * self._nodes % NODES
-        self._passed = np.where(ahead > (1 - _COUNTED) * NODES, ahead - NODES, ahead)
+        self._passed = np.where(ahead > (1 - LEAST_LAP) * NODES, ahead - NODES, ahead)
         self._centre = loop.nodes.mean(axis=0) * loop.scale
         self._offset, self._usual = np.zeros_like(self._centre), 0.0
         self._last: Wide | None = None

@@ -15,7 +15,7 @@ from gftmocap.matching.tables import Indices, Wide
 NODES = 40
 """The number of a loop's nodes."""
 
-MOST_OF_A_LAP = 0.6
+LEAST_LAP = 0.4
 """This much of a lap counts as one. Recordings often hold just a half, so the rounding keeps away from it."""
 
 NEARLY_ROUND = 0.85
@@ -119,7 +119,7 @@ class Winding:
         found = []
         for sign, frame, phase in self._stretches:
             first, last = phase[0] / NODES, phase[-1] / NODES
-            count = int(last - first + 1 - MOST_OF_A_LAP)
+            count = int(last - first + 1 - LEAST_LAP)
             covered = {
                 lap: min(last, lap + 1) - max(first, lap)
                 for lap in range(int(first // 1), int(last // 1) + 1)
@@ -135,7 +135,7 @@ class Winding:
     def attempt(self) -> Lap:
         """For a signal without a lap: the part of one that it holds or, if it hardly gets on, all of it."""
         sign, frame, phase = max(self._stretches, key=lambda stretch: np.ptp(stretch[2]))
-        if np.ptp(phase) < (1 - MOST_OF_A_LAP) / 2 * NODES:
+        if np.ptp(phase) < LEAST_LAP / 2 * NODES:
             return Lap.through(np.arange(len(self.phase), dtype=np.float64))
         return self._lap(sign, frame, phase, int((phase[0] + phase[-1]) / 2 // NODES) * NODES)
 

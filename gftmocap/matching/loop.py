@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from gftmocap.matching.circling import circle, trace
-from gftmocap.matching.laps import MOST_OF_A_LAP, NODES, Winding, lengths
+from gftmocap.matching.laps import NODES, Winding, lengths
 from gftmocap.matching.tables import Wide
 
 AGAINST = 2.0
@@ -114,12 +114,12 @@ class Loop:
         """Wind a smooth signal (frames, channels) round the loop, whatever its offset and its size.
 
         Of several versions, such as a signal and its mirror image, the one that gets furthest comes first,
-        and those that get nearly as far follow.
+        and those that get half as far follow.
         """
         signals = [signal * self.scale for signal in versions]
         tries = [self._wind(points, *self._first_fit(points), row) for row, points in enumerate(signals)]
         tries.sort(key=lambda winding: -winding.progress)
-        rivals = [tries[0], *(w for w in tries[1:] if w.progress >= MOST_OF_A_LAP * tries[0].progress)]
+        rivals = [tries[0], *(w for w in tries[1:] if w.progress >= tries[0].progress / 2)]
         for _ in range(refits):
             rivals = [self._refitted(signals[winding.version], winding) for winding in rivals]
         return rivals

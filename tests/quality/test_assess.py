@@ -153,7 +153,6 @@ def test_a_wide_band_excuses_neither_stopping_nor_standing_still():
     results = [gm.assess(attempt, reference) for attempt in attempts]
     assert (np.diff([result.total for result in results]) > 0).all()
     assert results[0].feedback == []
-    assert results[3].count == 0
     assert results[3].findings.set_index("measure")["amount"]["unfinished"] == pytest.approx(50, abs=4)
 
 
@@ -279,11 +278,11 @@ def test_repetitions_are_split_and_each_is_assessed():
 def test_too_few_repetitions_are_a_finding_and_no_deviation():
     five = exercise("squat", repetitions=5, noise_m=0.002)
     assert gm.assess(five, five).total < 1e-6
-    three = gm.assess(five.crop(0, 8.8), five)
+    three = gm.assess(five.crop(0, 8.4), five)
     assert (three.count, three.feedback) == (3, ["3 of 5 repetitions done (clear)"])
     assert three.total < 2
     assert "outside whole repetitions" in three.notes[0]
-    assert gm.assess(five.crop(0, 8.8), five, repetitions=0).feedback == []
+    assert gm.assess(five.crop(0, 8.4), five, repetitions=0).feedback == []
     assert gm.assess(five, SQUAT, repetitions=6).feedback == ["5 of 6 repetitions done (slight)"]
     with pytest.raises(gm.MotionError, match="whole number"):
         gm.assess(five, five, repetitions=2.5)

@@ -8,6 +8,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from statistics import mode
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Reference:
         self.ways = [splits(performance, self.loop) for performance in self.performances]
         found = [ways[0] for ways in self.ways]
         sides = [split.other_side for split in found]
-        self.other_side = bool(np.mean([sides[0], *sides, *sides]) > 1 / 2)
+        self.other_side = mode(sides)
         self.template = _template(found, self.performances)
         self._narrowed: dict[tuple[str, ...], Reference] = {}
 
