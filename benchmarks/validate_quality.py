@@ -201,16 +201,17 @@ def refusals():
     motions, table = recordings("kimore")
     development, rows = kimore_development(table), []
     for label, own in table.groupby("label"):
-        for at in range(0, len(own), 2):
-            subject = own.subject.iloc[at]
-            theirs = table[table.subject == subject]
-            others = theirs.index[theirs.label != label]
-            attempts = {"the exercise": own.index[at], "another": others[at // 2 % len(others)]}
+        for start in range(0, len(own), 20):
+            order = np.roll(own.index, -start)
             for count in 1, 5:
-                reference = Reference(motions[np.roll(own.index, -at)[1 : count + 1]])
-                about = {"references": count, "development": subject in development}
-                for kind, row in attempts.items():
-                    rows.append(about | {"attempt": kind} | outcome(assessed(motions[row], reference)))
+                reference = Reference(motions[order[20 : 20 + count]])
+                for at in range(start, min(start + 20, len(own)), 2):
+                    subject = own.subject.iloc[at]
+                    others = table.index[(table.subject == subject) & (table.label != label)]
+                    attempts = {"the exercise": own.index[at], "another": others[at // 2 % len(others)]}
+                    about = {"references": count, "development": subject in development}
+                    for kind, row in attempts.items():
+                        rows.append(about | {"attempt": kind} | outcome(assessed(motions[row], reference)))
     for title, value, statistic in (
         ("Cases", "refused", "size"),
         ("Refused", "refused", "mean"),

@@ -281,7 +281,7 @@ def test_too_few_repetitions_are_a_finding_and_no_deviation():
     three = gm.assess(five.crop(0, 8.4), five)
     assert (three.count, three.feedback) == (3, ["3 of 5 repetitions done (clear)"])
     assert three.total < 2
-    assert "outside whole repetitions" in three.notes[0]
+    assert gm.assess(five.crop(0, 8.8), five).count == 4
     assert gm.assess(five.crop(0, 8.4), five, repetitions=0).feedback == []
     assert gm.assess(five, SQUAT, repetitions=6).feedback == ["5 of 6 repetitions done (slight)"]
     with pytest.raises(gm.MotionError, match="whole number"):
