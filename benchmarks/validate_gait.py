@@ -189,9 +189,9 @@ def altered():
     rows = []
     for data, folder, every in (("markers", "gait_lab/pace", 1), ("Kinect", "pathological_gait", 6)):
         for motion in gm.read_many(gm.read_manifest(corpus() / folder / "manifest.csv")[::every]).motions:
-            before = gm.analyse_gait(motion, events="detected").summary
+            before = gm.analyse_gait(motion, events="detected", angles="vertical").summary
             for name, (alter, measures) in ALTERED.items() if before["n_cycles"] else ():
-                after = gm.analyse_gait(alter(motion), events="detected").summary
+                after = gm.analyse_gait(alter(motion), events="detected", angles="vertical").summary
                 for key in measures.split():
                     unit = before[key] / 100 if key.startswith(("speed", "cadence")) else 1
                     rows.append((name, key, data, not after["n_cycles"], (after[key] - before[key]) / unit))
