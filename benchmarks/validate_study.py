@@ -47,7 +47,7 @@ class Pool:
         self.shares = np.array(list(self.family.shares.values()))
         self.spreads = np.array([self.family.spreads.get(name, 0.0) for name in self.names])
         self.values = np.hstack([self.family.values, self.family.body.moves.reshape(len(rows), -1)])
-        self.about_median = self.values - np.nanmedian(self.values, axis=0)
+        self.about_median = self.values - pd.DataFrame(self.values).median().to_numpy()
 
     def fits(self, design, values, seed):
         """The tests of `run_study`, on rows like those of `values`."""
