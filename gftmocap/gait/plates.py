@@ -32,6 +32,7 @@ class Contact(NamedTuple):
 
     Attributes:
         force: The ground's reaction, less what the unloaded plate reads.
+        lingers: Whether the load lasts into the foot's full swing, as under the edge of the other foot.
     """
 
     side: str
@@ -39,6 +40,7 @@ class Contact(NamedTuple):
     off: float
     plate: str
     force: Signal
+    lingers: bool
 
     @property
     def events(self) -> list[Event]:
@@ -48,12 +50,12 @@ class Contact(NamedTuple):
 
 
 def clean_contacts(motion: Motion, steps: Steps, leg: float) -> tuple[list[Contact], list[str]]:
-    """`find_contacts` of a prepared motion; none if the plates' clock is not that of the markers."""
+    """Those of `find_contacts` that do not linger; none if the plates' clock is not the markers'."""
     contacts, notes = find_contacts(motion, steps.ground.velocity, leg)
     if late_s := plates_late_s(contact_events(contacts), steps.events, steps.swing_s):
         when = f"{abs(late_s):.2f} s {'after' if late_s > 0 else 'before'} the movement"
         return [], [*notes, f"The force plates were passed over: their contacts come {when}."]
-    return contacts, notes
+    return [contact for contact in contacts if not contact.lingers], notes
 
 
 def contact_events(contacts: Sequence[Contact]) -> list[Event]:
@@ -62,7 +64,7 @@ def contact_events(contacts: Sequence[Contact]) -> list[Event]:
 
 
 def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Contact], list[str]]:
-    """The clean contacts in time order, and a note on the plates that are broken.
+    """One foot's contacts, in time order, and a note on the plates that are broken.
 
     `ground` is its velocity under each foot, (frames, 2, 3), and `leg` the length of a leg.
     """
@@ -71,8 +73,8 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
         return [], []
     soles = _soles(motion, leg)
     speeds = length(np.gradient(soles.mean(axis=2), 1 / motion.rate, axis=0) - ground)
-    slow = _STANDING * quantile(speeds, 0.95)
-    stands, hidden = speeds <= slow, np.isnan(speeds)
+    top = quantile(speeds, 0.95)
+    stands, swings, hidden = speeds <= _STANDING * top, speeds > (1 - _STANDING) * top, np.isnan(speeds)
     contacts, broken, times = [], [], motion.times
     for plate in plates:
         depths = _depths(soles, motion.signals[f"{plate}_corners"].values[0])
@@ -99,7 +101,8 @@ def find_contacts(motion: Motion, ground: Array, leg: float) -> tuple[list[Conta
                     and not touches[near][during, 1 - side].any()
                     and hidden[near][during, 1 - side].mean() < _OVERLAP
                 ):
-                    contacts.append(Contact(SIDES[side], strike, off, plate, force))
+                    lingers = bool(swings[near][during, side].any())
+                    contacts.append(Contact(SIDES[side], strike, off, plate, force, lingers))
     note = f"Force plate {', '.join(broken)} was passed over: its load does not follow the feet on it."
     return sorted(contacts, key=lambda contact: contact.events[0]), [note] * bool(broken)
 

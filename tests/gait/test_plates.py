@@ -149,3 +149,9 @@ def test_without_a_filter_nothing_is_repaired():
     spiked = walk.replace(positions=positions)
     assert gm.analyse_gait(spiked).summary["repaired_pct"] > 0
     assert gm.analyse_gait(spiked, cutoff_hz=None).summary["repaired_pct"] == 0
+
+
+def test_a_belt_that_the_other_heel_overhangs_gives_no_late_off(corpus):
+    motion = gm.read(corpus / "c3d/gaitalytics/hbm2_treadmill.c3d")
+    stances = gm.analyse_gait(motion, events="plates").cycles["stance_time_s"]
+    assert stances.max() - stances.min() < 0.12
