@@ -127,7 +127,7 @@ class Contrast:
         codes = 1.0 * (strata[:, None] == np.arange(1, strata.max() + 1)) - (strata[:, None] == 0)
         if self.kind != "independent":
             return ones, codes if self.kind == "paired" else ones[:, None]
-        side: Array = (np.arange(len(strata)) >= len(self.first.subjects)) - 0.5
+        side = np.repeat([-0.5, 0.5], [len(self.first.subjects), len(self.second.subjects)])
         if self.crossed:
             return side * codes[:, 0] / 2, np.column_stack([ones, codes, side])
         return side, np.column_stack([ones, codes, side[:, None] * codes])
