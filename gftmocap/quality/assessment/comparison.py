@@ -165,8 +165,8 @@ class Comparison:
         pose = _eased(_counted_squares(held, template.pose_discount))
         pose[SPINE] *= _WEIGHT**2
         path = _WEIGHT**2 * _eased(_counted_squares(offsets - held, template.path_discount))
-        shape = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
-        shape = shape / (1 + template.usual_shape / TOLERANCE_DEG**2)
+        squares = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
+        shape = squares / (1 + template.usual_shape / TOLERANCE_DEG**2)
         less = self._by_both_yardsticks(
             -self._checks["range"].counted, -self._checks["side_range"].counted, _WEIGHT
         )
