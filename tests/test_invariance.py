@@ -11,10 +11,11 @@ from benchmarks import validate_invariance as suite
 SMALL = {
     "spectra": {"count": 4},
     "gait": {"count": 4},
+    "norms": {"count": 4},
     "recognition": {"count": 20, "sets": ["ui_prmd"]},
     "verdicts": {"count": 20, "sets": ["ui_prmd"], "labels": slice(6, 7)},
     "scores": {"count": 12, "labels": slice(0, 1)},
-    "assessments": {"count": 12, "labels": slice(6, 7)},
+    "assessments": {"count": 20, "sets": ["ui_prmd"], "labels": slice(6, 7)},
 }
 
 
