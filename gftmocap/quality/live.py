@@ -75,9 +75,12 @@ class LiveAssessor:
         self._present = segments_among(self._shared)
         self._weights = self._template.weights * self._present
         self._judged = self._template.used if limbs is None else named(limbs)
-        self._body = RunningBody()
-        self._follower = Follower(reference.loop, 1 + self._template.one_sided)
-        self._time, self._seen_s, self._phase = -math.inf, -math.inf, 0.0
+        self._loop, self._time, self._begun = reference.loop, -math.inf, False
+        self._forget()
+
+    def _forget(self) -> None:
+        self._body, self._follower = RunningBody(), Follower(self._loop, 1 + self._template.one_sided)
+        self._seen_s, self._phase = -math.inf, 0.0
 
     def push(self, positions: ArrayLike, time_s: float | None = None) -> Reading:
         """Take the next frame, (joints, 3) with y up and NaN for a missing joint."""
@@ -110,7 +113,13 @@ class LiveAssessor:
             follower.push(loop_channels(poses))
         deviation = self._deviation(poses[follower.version])
         squares = SHARES @ ((deviation[TWINS] if follower.version else deviation) * seen) ** 2 * self._judged
-        return Reading(time_s, self._phase, follower.count, math.sqrt(squares.sum()), NAMES[squares.argmax()])
+        reading = Reading(
+            time_s, self._phase, follower.count, math.sqrt(squares.sum()), NAMES[squares.argmax()]
+        )
+        if not self._begun:  # a tracker's first frame is often a stray, and would set the axes and the start
+            self._begun = True
+            self._forget()
+        return reading
 
     def _deviation(self, pose: Array) -> Array:
         """Set the phase by the template's pose that is nearest around the follower's node, and compare."""

@@ -493,3 +493,9 @@ def test_a_real_set_is_split_and_matches_itself(corpus):
     result = gm.assess(motion, motion)
     assert len(result.repetitions) == 4
     assert result.total < 1e-6
+
+
+def test_a_stray_first_frame_is_no_live_repetition():
+    live = gm.quality.LiveAssessor(SQUAT, rate=SQUAT.rate)
+    frames = [SQUAT.positions[SQUAT.n_frames // 2], *SQUAT.positions]
+    assert [live.push(frame).repetitions for frame in frames][-1] == 1
