@@ -167,6 +167,8 @@ class Motion:
     @property
     def filled(self) -> NDArray[np.bool_]:
         """(frames, joints): which positions rest on data that `repair` filled in."""
+        if not self.repair_log.filled:
+            return np.zeros(self.positions.shape[:2], dtype=bool)
         return self.repair_log.mask(self.times, self.joints) & ~np.isnan(self.positions[..., 0])
 
     def indices(self, joints: Iterable[str]) -> list[int]:
