@@ -21,7 +21,7 @@ plugins:
             show_root_heading: true
             show_root_full_path: false
             show_source: false
-exclude_docs: exports.py
+exclude_docs: "*.py"
 validation:
   anchors: warn
   omitted_files: warn
