@@ -60,6 +60,7 @@ class Study:
         test_notes: What was not tested, and why.
         gait_recipe: How recordings were prepared for the gait measures.
         settings: The arguments of `run_study`.
+        postures: (rows of `subjects`, modes, 3): the means that the modes' `waveforms` are taken about.
     """
 
     basis: Basis
@@ -85,6 +86,7 @@ class Study:
     test_notes: tuple[str, ...]
     gait_recipe: Recipe
     settings: Mapping[str, Any]
+    postures: Array | None = None
 
     @cached_property
     def measures(self) -> pd.DataFrame:

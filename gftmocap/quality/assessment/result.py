@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gftmocap.features.performance import Performance
 from gftmocap.features.repetitions import Repetition
 from gftmocap.motion import Array
 from gftmocap.preprocess import Recipe
@@ -55,6 +56,7 @@ class Assessment:
         reference_notes, attempt_notes: What the user should know of each, such as joints left out.
         repaired: The share of the attempt's positions that `repair` changed.
         recipe: How the recordings were prepared.
+        performance: The attempt as it was prepared, in every frame.
     """
 
     name: str
@@ -69,6 +71,7 @@ class Assessment:
     repaired: float
     recipe: Recipe
     _usual_total: Callable[[], float]
+    performance: Performance | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
