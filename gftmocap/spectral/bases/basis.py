@@ -124,7 +124,11 @@ class Basis:
         """The graph as a `pygsp.graphs.Graph` on `joints`, for PyGSP's filters."""
         if self.weights is None or self.laplacian is None:
             raise MotionError(f"{self.name}: is not a graph's basis.")
-        return _pygsp_graph(self.weights, self.laplacian)
+        from pygsp.graphs import Graph
+
+        graph = Graph(self.weights, lap_type=self.laplacian)
+        graph.compute_fourier_basis()
+        return graph
 
     def checked_count(self, n_modes: int) -> int:
         """`n_modes`, if the basis has so many."""
@@ -175,19 +179,14 @@ def _solved(name: str, nodes: tuple[str, ...], edges: tuple[Any, ...], laplacian
     graph.add_nodes_from(nodes)
     graph.add_weighted_edges_from(edges)
     joints, weights = adjacency(graph)
-    # PyGSP checks its spectrum to an absolute tolerance, so it gets weights of order 1.
-    solved = _pygsp_graph(weights / weights.max(), laplacian)
-    eigenvalues = solved.e * (weights.max() if laplacian == "combinatorial" else 1)
-    vectors, parity = canonical(solved.e, solved.U, joints, mirrored=is_mirrored(solved.L.toarray(), joints))
+    degrees = weights.sum(axis=1)
+    matrix = np.diag(degrees) - weights
+    if laplacian == "normalized":
+        matrix /= np.sqrt(np.outer(degrees, degrees))
+    eigenvalues, vectors = np.linalg.eigh(matrix)
+    eigenvalues[0] = 0  # as in every connected graph, but for rounding
+    vectors, parity = canonical(eigenvalues, vectors, joints, mirrored=is_mirrored(matrix, joints))
     return Basis(joints, eigenvalues, vectors, parity, name or "graph", laplacian, weights)
-
-
-def _pygsp_graph(weights: Array, laplacian: str) -> Any:
-    from pygsp.graphs import Graph
-
-    graph = Graph(weights, lap_type=laplacian)
-    graph.compute_fourier_basis()
-    return graph
 
 
 def for_poses(vectors: Array, axes: int = 3) -> Array:

@@ -12,8 +12,6 @@ from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.moments import joint_moments, mode_energies, shares
 from gftmocap.spectral.signals import signal_body
 
-_COLUMNS = pd.Index(["mode", "eigenvalue", "parity", "energy", "share"])
-
 
 def energy_spectrum(
     motion: Motion,
@@ -48,15 +46,8 @@ def energy_spectrum(
 
 
 def _table(basis: Basis, energy: Array) -> pd.DataFrame:
-    modes = np.arange(1, len(energy) + 1)
-    blocks = [
-        (np.array([modes, basis.parity]), np.array([0, 2])),
-        (np.array([basis.eigenvalues, energy, shares(energy)]), np.array([1, 3, 4])),
-    ]
-    # The ordinary constructor takes a quarter of one clip's time. pandas 3 has a direct one.
-    if internals := getattr(pd.api, "internals", None):
-        return internals.create_dataframe_from_blocks(blocks, pd.RangeIndex(len(modes)), _COLUMNS.view())
-    return pd.concat([pd.DataFrame(rows.T, columns=_COLUMNS[at]) for rows, at in blocks], axis=1)[_COLUMNS]
+    modes = {"mode": np.arange(1, len(energy) + 1), "eigenvalue": basis.eigenvalues, "parity": basis.parity}
+    return pd.DataFrame(modes | {"energy": energy, "share": shares(energy)})
 
 
 def described(table: pd.DataFrame, basis: Basis, signal: str, n_frames: int, body: Body) -> pd.DataFrame:
