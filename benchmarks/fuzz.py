@@ -28,6 +28,7 @@ sys.path.insert(0, str(ROOT))  # the seeds are the tests' samples
 with atheris.instrument_imports(include=["gftmocap"]):
     import gftmocap as gm
     from gftmocap.archive import read_archive, write_archive
+    from gftmocap.io.tabular import long_files
     from gftmocap.models import FORMAT_VERSION
     from tests.io import exporters, laboratory, layouts
 
@@ -90,6 +91,18 @@ def exports():
         laboratory.qualisys_tsv(marked(), [("LHS", 2.02), ("HS", 2)]),
         *samples(".csv", ".tsv"),
     ], with_rate
+
+
+def tables():
+    """Plain tables and TRC files. Half of the inputs are read as if they were long."""
+    walk = gm.synthetic.walk().crop(0.25, 0.4).select(gm.skeleton.LOWER_BODY_JOINTS)
+    long_files._HEAD_LINES, long_files._TAIL_BYTES = 8, 700
+
+    def read(path):
+        long_files.LONG_BYTES = path.stat().st_size % 2 * 2**30
+        return gm.read(path)
+
+    return [gm.write(walk, FOLDER / f"seed.{suffix}").read_bytes() for suffix in ("csv", "trc")], read
 
 
 def samples(*suffixes):
@@ -203,12 +216,15 @@ def frames():
         return list(gm.io.read_frames(lines)[1])
 
     texts = layouts.kinect_texts(2)
-    return [*written("csv")()[0], texts["seconds"][0], texts["kimore"][0]], read
+    return [written("csv"), texts["seconds"][0], texts["kimore"][0]], read
 
 
 def written(suffix):
-    walk = gm.synthetic.walk().crop(0.25, 0.3)
-    return lambda: ([gm.write(walk, FOLDER / f"seed.{suffix}").read_bytes()], gm.read)
+    return gm.write(gm.synthetic.walk().crop(0.25, 0.3), FOLDER / f"seed.{suffix}").read_bytes()
+
+
+def npz():
+    return [written("npz")], gm.read
 
 
 # Each target gives its seeds, as text or bytes, and the function that reads a file.
@@ -216,8 +232,7 @@ TARGETS = {
     target.__name__: target
     for target in (amc, asf, bvh, c3d, exports, kinect, manifest, markers, model, graph, frames)
 }
-TARGETS |= {target.__name__: target for target in (json, mvnx, arrays, xlsx)}
-TARGETS |= {suffix: written(suffix) for suffix in ("csv", "trc", "npz")}
+TARGETS |= {target.__name__: target for target in (tables, json, mvnx, arrays, xlsx, npz)}
 
 
 ODD_WORDS = [

@@ -53,7 +53,8 @@ def cases():
             writers = {"pandas": lambda table=table: table.to_csv(SCRATCH / "peer.csv", float_format="%.9f")}
             if kind == "npz":
                 readers = writers = {}
-            yield Case(f"read {kind}", size, lambda path=path: gm.read(path), readers)
+            target = 0.8 if readers and size == "10 min" else None
+            yield Case(f"read {kind}", size, lambda path=path: gm.read(path), readers, target)
             yield Case(f"write {kind}", size, lambda walk=walk, path=path: gm.write(walk, path), writers)
 
     for size, source in {

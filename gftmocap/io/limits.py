@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from gftmocap.errors import MotionError
+from gftmocap.motion import Array
 
 MAX_FILE_BYTES = 4 * 2**30
 MAX_MANIFEST_BYTES = 2**28
@@ -17,6 +20,11 @@ MAX_DEPTH = 200
 MAX_NUMBER = 1e39
 """Larger numbers are cut down to this, so that nothing overflows. A position that far away becomes a gap."""
 MIN_RATE_HZ, MAX_RATE_HZ = 1e-3, 1e6
+
+
+def exceeds(values: Array, limit: float) -> bool:
+    """Whether any value is farther than this from zero."""
+    return bool(values.size) and max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None)) > limit
 
 
 def check_limit(name: str, what: str, count: float, limit: int) -> None:

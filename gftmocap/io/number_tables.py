@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import re
-import struct
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, repeat
 
-import msgspec
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.io.limits import MAX_NUMBER
+from gftmocap.io.limits import MAX_NUMBER, exceeds
 from gftmocap.io.text import decimal_marks, parse_numbers, split_fields, ungrouped
 from gftmocap.motion import Array
 
 _DECIMALS = re.compile(r"\.(\d*)$")
-_BLOCK_CHARACTERS = 50_000
-_ROW_END = -7e20
-_COMMA, _SPACE = b", "
-_json_decoder = msgspec.json.Decoder(list[float])
 
 
 def number_table(
@@ -50,7 +45,7 @@ def number_table(
         table = tidy_table(rows, delimiter, width)
     if table is None:
         table = _untidy_table(rows, name, delimiter, first_line, width)
-    if np.fmax.reduce(table, axis=None) > MAX_NUMBER or np.fmin.reduce(table, axis=None) < -MAX_NUMBER:
+    if exceeds(table, MAX_NUMBER):
         if (infinite := np.isinf(table).any(axis=1)).any():
             raise MotionError(f"{name}: row {infinite.argmax() + 1} holds an infinite number.")
         table = table.clip(-MAX_NUMBER, MAX_NUMBER)
@@ -69,64 +64,13 @@ def tidy_table(lines: Sequence[str], delimiter: str | None, width: int | None = 
         return None
     if delimiter and width and (spare := delimiter * (rows[0].count(delimiter) + 1 - width)):
         rows = [row.removesuffix(spare) for row in rows]
-    step = max(1, _BLOCK_CHARACTERS // len(rows[0]))
-    try:
-        table = np.concatenate(
-            [_as_json(rows[at : at + step], delimiter) for at in range(0, len(rows), step)]
-        )
-    except (ValueError, msgspec.DecodeError):
-        filled: Iterable[str] = map(_with_nan, rows, repeat(delimiter)) if delimiter else rows
-        try:
-            table = np.loadtxt(filled, delimiter=delimiter, comments=None, ndmin=2)
-        except ValueError:
-            return None
-    return table if width in (None, table.shape[1]) else None
-
-
-def _as_json(rows: list[str], delimiter: str | None) -> Array:
-    """Most tables spell their numbers as JSON does, and a JSON decoder is five times as quick as numpy."""
-    mark = delimiter or " "
-    text = f"[{f'{mark}{_ROW_END}{mark}'.join(rows)}{mark}{_ROW_END}]"
-    if mark != "," and "," in text:
-        if "." in text:
-            raise ValueError("one of the two marks may group thousands")
-        text = text.replace(",", ".")
-    if delimiter is not None:
-        numbers = _numbers_and_blanks(text.replace(mark, ","))
-    elif "  " in rows[0] + rows[-1] or "\t" in rows[0]:
-        numbers = _numbers(_comma_after_each_word(text))
-    else:
-        numbers = _numbers(text.replace(mark, ","))
-    table = numbers.reshape(len(rows), -1)
-    if (table[:, -1] != _ROW_END).any():
-        raise ValueError("the rows differ in length")
-    return table[:, :-1]
-
-
-def _numbers(json: str | bytes) -> Array:
-    numbers = _json_decoder.decode(json)
-    return np.frombuffer(struct.pack(f"{len(numbers)}d", *numbers))
-
-
-def _numbers_and_blanks(json: str) -> Array:
-    """JSON has no blank items, so they are taken out of the list, and put back as NaN."""
-    try:
-        return _numbers(json)
-    except msgspec.DecodeError:
-        codes = np.frombuffer(json.encode(), np.uint8).copy()
-    ends = np.flatnonzero(codes == _COMMA)
-    blank = np.diff(ends, prepend=0) == 1
-    codes[ends[blank]] = _SPACE
-    numbers = np.full(len(ends) + 1, np.nan)
-    numbers[np.append(~blank, True)] = _numbers(codes.tobytes())
-    return numbers
-
-
-def _comma_after_each_word(text: str) -> bytes:
-    codes = np.frombuffer(text.replace("\t", " ").encode(), np.uint8).copy()
-    blank = codes == _SPACE
-    codes[1:] += (blank[1:] > blank[:-1]) * np.uint8(_COMMA - _SPACE)
-    return codes.tobytes()
+    if delimiter != "," and any("," in row for row in rows) and not any("." in row for row in rows):
+        rows = [row.replace(",", ".") for row in rows]  # where both occur, one of them may group thousands
+    for spelled in (rows, map(_with_nan, rows, repeat(delimiter))) if delimiter else (rows,):
+        with suppress(ValueError):
+            table = np.loadtxt(spelled, delimiter=delimiter, comments=None, ndmin=2)
+            return table if width in (None, table.shape[1]) else None
+    return None
 
 
 def _with_nan(row: str, delimiter: str) -> str:

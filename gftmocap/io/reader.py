@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -223,14 +224,9 @@ def _calibrated(kind: str, file: Path, static: Path, options: ReadOptions) -> Ca
 
 def _capture(kind: str, path: Path, options: ReadOptions) -> Capture:
     """Each parser is imported when its format is first met, which keeps start-up short."""
-    text = None
-    if kind == "workbook":
-        from gftmocap.io.workbooks import recording_text, sheet_heads
-
-        heads = sheet_heads(path)
-        text = recording_text(path, heads, tables_among(heads))
-        kind = "trc" if kind_of_text(text) == "trc" else "table"
     match kind:
+        case "table" | "trc" | "workbook":
+            return _tabular(kind, path, options)
         case "arrays":
             from gftmocap.io.keypoints.stores import parse_arrays
 
@@ -243,10 +239,6 @@ def _capture(kind: str, path: Path, options: ReadOptions) -> Capture:
             from gftmocap.io.c3d import parse_c3d
 
             return parse_c3d(path, options)
-        case "trc":
-            from gftmocap.io.tabular.trc import parse_trc as parse
-        case "table":
-            from gftmocap.io.tabular.table import parse_table as parse
         case "amc":
             from gftmocap.io.animation.amc import parse_amc as parse
         case "bvh":
@@ -263,4 +255,22 @@ def _capture(kind: str, path: Path, options: ReadOptions) -> Capture:
             from gftmocap.io.kinect.tables import parse_kinect_table as parse
         case _:
             raise MotionError(f"{path}: {_NOT_RECORDINGS.get(kind, _UNKNOWN)}")
-    return parse(text or read_text(path), path, options)
+    return parse(read_text(path), path, options)
+
+
+def _tabular(kind: str, path: Path, options: ReadOptions) -> Capture:
+    from gftmocap.io.tabular.long_files import file_ends
+    from gftmocap.io.tabular.table import parse_table
+    from gftmocap.io.tabular.trc import parse_trc
+
+    if kind == "workbook":
+        from gftmocap.io.workbooks import recording_text, sheet_heads
+
+        heads = sheet_heads(path)
+        text = recording_text(path, heads, tables_among(heads))
+        return (parse_trc if kind_of_text(text) == "trc" else parse_table)(text, path, options)
+    parse = parse_trc if kind == "trc" else parse_table
+    with suppress(MotionError):  # the whole text settles what the ends leave in doubt, and names any fault
+        if ends := file_ends(path):
+            return parse(ends, path, options, ends=True)
+    return parse(read_text(path), path, options)

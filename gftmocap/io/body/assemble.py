@@ -14,6 +14,7 @@ from gftmocap.io.body.pictures import as_picture
 from gftmocap.io.body.placement import find_placement
 from gftmocap.io.body.posture import Body
 from gftmocap.io.capture import Capture, ReadOptions
+from gftmocap.io.limits import exceeds
 from gftmocap.io.markers.centres import joint_centres
 from gftmocap.io.markers.checks import checked_joints
 from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
@@ -55,7 +56,7 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
             sources, positions = _stacked(capture, points)
             positions = placement.apply(positions)
         notes += _settled(positions, lacks, whole_body=not options.own_points)
-    seen = np.isfinite(positions[..., 0]).sum(axis=0) > 0
+    seen = np.asarray(~np.isnan(positions[..., 0]).all(axis=0))
     if not seen.any():
         raise MotionError(f"{capture.name}: no point is seen in any frame.")
     if not seen.all():
@@ -162,7 +163,8 @@ def _stacked(capture: Capture, joints: dict[str, Point]) -> tuple[dict[str, str]
     names = [joint for joint in (*STANDARD_JOINTS, *EXTRA_JOINTS) if joint in joints]
     if not names:
         raise MotionError(f"{capture.name}: no joint is seen in any frame.")
-    return {name: joints[name].source for name in names}, np.stack([joints[n].path for n in names], axis=1)
+    paths = np.array([joints[name].path.T for name in names])  # each coordinate in one piece
+    return {name: joints[name].source for name in names}, paths.transpose(2, 0, 1)
 
 
 def _distinct(labels: Iterable[str]) -> list[str]:
@@ -181,16 +183,20 @@ def _distinct(labels: Iterable[str]) -> list[str]:
 
 def _drop_strays(positions: Array, *, whole_body: bool) -> list[str]:
     """Turn positions that no body can have into gaps, in place, and say how many there were."""
+    if whole_body:
+        by_joint = np.ascontiguousarray(positions.transpose(1, 2, 0))
+        low, high = np.fmin.reduce(by_joint), np.fmax.reduce(by_joint)
+        torn = (high - low > _BODY_SPAN_M).any(axis=0)
+        if not (torn.any() or exceeds(high, _FARTHEST_M)):
+            return []
+    elif not exceeds(positions, _FARTHEST_M):
+        return []
     stray = np.abs(positions) > _FARTHEST_M
     if whole_body:
-        by_joint = np.ascontiguousarray(positions.transpose(1, 0, 2))
-        torn = np.unique(np.nonzero(np.fmax.reduce(by_joint) - np.fmin.reduce(by_joint) > _BODY_SPAN_M)[0])
-        if torn.size:
-            ranked = np.sort(positions[torn], axis=1)  # gaps come last
-            middle = np.take_along_axis(ranked, np.isfinite(ranked).sum(axis=1, keepdims=True) // 2, axis=1)
-            stray[torn] |= np.abs(positions[torn] - middle) > _BODY_SPAN_M / 2
-    if not stray.any():
+        ranked = np.sort(positions[torn], axis=1)  # gaps come last
+        middle = np.take_along_axis(ranked, np.isfinite(ranked).sum(axis=1, keepdims=True) // 2, axis=1)
+        stray[torn] |= np.abs(positions[torn] - middle) > _BODY_SPAN_M / 2
+    if not (lost := stray.any(axis=2)).any():
         return []
-    lost = stray.any(axis=2)
     positions[lost] = np.nan
     return [f"{lost.sum()} positions lay metres away from the body, and were read as gaps."]

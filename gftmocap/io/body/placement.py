@@ -40,7 +40,7 @@ class Placement:
         """Points (..., 3) in metres, right-handed, y up."""
         axis, sign = "xyz".index(self.up[1]), int(self.up[0] + "1")
         factors = [self.metres_per_unit * way for way in (1, sign, -sign if self.mirrored else sign)]
-        placed = np.empty(points.shape)
+        placed = np.empty_like(points)
         for new, factor in enumerate(factors):  # an axis at a time, as numpy is slow along one of length 3
             np.multiply(points[..., (axis + new - 1) % 3], factor, out=placed[..., new])
         return placed

@@ -11,7 +11,7 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.io.body.posture import Body, limbs
 from gftmocap.motion import Array, Motion
-from gftmocap.vectors import distance, length, quantile
+from gftmocap.vectors import length, quantile
 
 UNITS = {
     "m": (1.0, "metre metres meter meters"),
@@ -19,12 +19,14 @@ UNITS = {
     "mm": (0.001, "millimetre millimetres millimeter millimeters"),
     "in": (0.0254, "inch inches"),
 }
+_SPELLINGS = {name: size for symbol, (size, names) in UNITS.items() for name in (symbol, *names.split())}
 CMU_UNIT_M = 0.0254 / 0.45
 """The CMU database's unit, which its many BVH conversions keep."""
 NO_UNIT = ("px", "pixel", "pixels", "none")
 TYPICAL_HEIGHT_M = 1.7
 UNSCALED = "so there is no scale, and the body was given an ordinary size. --height supplies one."
 
+_SAMPLE = 2000
 _LEG_PER_ARM = 1.5
 # Shares of stature between joint centres: the means of 18 adults of Schreiber and Moissenet (2019).
 _SPANS = {
@@ -38,8 +40,14 @@ _STATURES_M = (0.3, 2.6)
 
 def metres_per(unit_name: str) -> float | None:
     """The length of a unit given by its symbol or name, or None if it is not one."""
-    text = unit_name.strip().casefold()
-    return next((size for symbol, (size, names) in UNITS.items() if text in (symbol, *names.split())), None)
+    return _SPELLINGS.get(unit_name.strip().casefold())
+
+
+def distance(a: Array, b: Array) -> float:
+    """The median distance between two paths; NaN if they are never seen together."""
+    step = len(a) // _SAMPLE + 1
+    lengths = length(a[::step] - b[::step])
+    return quantile(length(a - b) if step > 1 and np.isnan(lengths).mean() > 0.5 else lengths)
 
 
 def leg_length(body: Body) -> float:

@@ -35,6 +35,7 @@ class Parameters:
         self.header = head[:BLOCK]
         self._words: tuple[int, ...] = struct.unpack(f"{self.order}256H", self.header)
         self._values = self._walk(head, start + 4, name)
+        self._decoded: dict[str, list[float]] = {}
 
     def word(self, number: int) -> int:
         """An unsigned word of the header, counted from 1 as the format's manual does."""
@@ -46,7 +47,9 @@ class Parameters:
 
     def numbers(self, key: str) -> list[float]:
         """A parameter's numbers in file order, integers as unsigned, with KEY2, KEY3… appended."""
-        return [number for value in self._parts(key) for number in self._numbers(value)]
+        if key not in self._decoded:
+            self._decoded[key] = [number for value in self._parts(key) for number in self._numbers(value)]
+        return self._decoded[key].copy()
 
     def number(self, key: str) -> float | None:
         """A parameter's first number, if it has a finite one."""

@@ -8,12 +8,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.markers.disputes import undisputed
 from gftmocap.io.markers.labels import tables
 from gftmocap.io.markers.landmarks import ENOUGH, Landmarks, Point, best_seen, derived, midpoint
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import across, cross, distance, length, quantile, unit
+from gftmocap.vectors import across, cross, length, quantile, unit
 from gftmocap.wording import listed
 
 Recipe: TypeAlias = str | list[str]

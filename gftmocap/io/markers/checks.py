@@ -9,13 +9,13 @@ from itertools import pairwise, product
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.centres import Centres
 from gftmocap.io.markers.disputes import LONGEST_SEGMENT_M
 from gftmocap.io.markers.labels import absent_labels
 from gftmocap.io.markers.landmarks import Landmarks
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import distance
 from gftmocap.wording import listed
 
 _LEGS = [[f"{side}_{part}" for part in ("hip", "knee", "ankle")] for side in SIDES]

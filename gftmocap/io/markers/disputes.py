@@ -7,9 +7,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.markers.landmarks import LIMB_JOINTS, Landmarks, Point
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import distance, length, quantile
+from gftmocap.vectors import length, quantile
 
 LONGEST_SEGMENT_M = 0.7
 _WIDEST_JOINT_M = 0.2

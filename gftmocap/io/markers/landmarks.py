@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.labels import CUSTOM, match_labels
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import distance
 
 LIMB_JOINTS = ("hip", "knee", "ankle", "shoulder", "elbow", "wrist")
 ENOUGH = 0.8

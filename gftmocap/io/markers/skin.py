@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.markers.centres import HINGES, joint_centres
 from gftmocap.io.markers.disputes import undisputed
 from gftmocap.io.markers.landmarks import ENOUGH, Landmarks, Point
 from gftmocap.markers import Markers
 from gftmocap.motion import Array
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import across, distance, dot, length, quantile, unit
+from gftmocap.vectors import across, dot, length, quantile, unit
 
 _WANDS = {"knee": ("hip", "thigh_wand"), "ankle": ("knee", "shank_wand")}
 _SIDEWAYS = np.sqrt(0.5)  # a marker further round the limb than 45° is on its front or back, and no wand

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.io.body.sizes import distance
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.markers.landmarks import find_landmarks
 from gftmocap.io.markers.skin import skin_points
@@ -15,7 +16,7 @@ from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
 from gftmocap.signals import Signal
 from gftmocap.skeleton import SIDES
-from gftmocap.vectors import distance, dot, length, quantile, unit
+from gftmocap.vectors import dot, length, quantile, unit
 
 # Each segment's ends, and the landmarks on it. They are placed in this order.
 _SEGMENTS = {

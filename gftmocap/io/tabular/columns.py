@@ -41,12 +41,16 @@ def one_person(capture: Capture, options: ReadOptions, *, as_is: bool, marks: Se
     person = choose_person(
         capture.labels, options, capture.name, lambda own: bool((np.abs(capture.points[:, own]) > 0).any())
     )
-    points = capture.points.take(list(person.labels), axis=1)
-    total = points[..., 0] + points[..., 1] + points[..., 2]
-    zeros = total == 0
-    zeros[zeros] = ~points[zeros].any(axis=1)
+    points = capture.points
+    if list(person.labels) != list(range(points.shape[1])):
+        points = points[:, list(person.labels)]
+    is_zero, is_blank = points == 0, np.isnan(points)
+    zeros = is_zero[..., 0] & is_zero[..., 1] & is_zero[..., 2]  # numpy is slow along an axis of length 3
     may_be_origin = [label.casefold() in ("pelvis", "midhip") for label in person.labels.values()]
-    points[np.isnan(total) | (zeros & ~(zeros.all(axis=0) & may_be_origin))] = np.nan
+    zeros &= ~(zeros.all(axis=0) & may_be_origin)
+    if (gaps := zeros | is_blank[..., 0] | is_blank[..., 1] | is_blank[..., 2]).any():
+        points = points.copy("K")
+        points[gaps] = np.nan
     events, notes = foot_events(marks, capture.rate, options, person.others)
     kept = inside(events, 0.0, (len(points) - 1) / capture.rate, capture.rate)
     return replace(

@@ -25,6 +25,8 @@ from gftmocap.io.tabular.clocks import FRAME_COLUMNS, TIME_COLUMNS, row_times
 from gftmocap.io.tabular.columns import AS_IS, LACKS_MARK, one_person, stated_length
 from gftmocap.io.tabular.dialects import unwrap
 from gftmocap.io.tabular.headings import Heading, find_heading
+from gftmocap.io.tabular.long_files import all_rows
+from gftmocap.io.text import read_text
 from gftmocap.io.timing import timed
 from gftmocap.lacks import LACKS
 from gftmocap.motion import Array, Event
@@ -42,17 +44,17 @@ _CLOCK_TIME = re.compile(  # with any date before it and any zone after it
 )
 
 
-def parse_table(text: str, path: Path, options: ReadOptions) -> Capture:
-    """Read a table that has columns such as `time`, `left_knee_x`, `left_knee_y` and `left_knee_z`."""
+def parse_table(text: str, path: Path, options: ReadOptions, *, ends: bool = False) -> Capture:
+    """Read a table with columns such as `time` and `left_knee_x`, from its text or only its `ends`."""
     name = str(path)
     export = unwrap(text, name)
     lines = export.lines
     heading = find_heading(lines, name)
     if options.joints is None and len(heading.points) in (20, 25) and all(map(str.isdigit, heading.points)):
         with suppress(MotionError):  # x1, y1, z1 and so on may head a Kinect's table
-            return parse_kinect_table(text, path, options)
+            return parse_kinect_table(read_text(path) if ends else text, path, options)
     rows, first_line = lines[heading.line + 1 :], export.numbers[heading.line] + 1
-    points, columns = _values(rows, heading, first_line, name, ragged=export.ragged)
+    points, columns = _values(rows, heading, first_line, path, ragged=export.ragged, ends=ends)
     remarks = stated_length(export.frames or 0, len(points), lines[-1], name)
     if any(key in heading.others for key in _BODIES):
         points, columns, followed = _one_body(points, columns, options, name)
@@ -106,9 +108,10 @@ def _from_first_row(
 
 
 def _values(
-    rows: list[str], heading: Heading, first_line: int, name: str, *, ragged: bool
+    lines: list[str], heading: Heading, first_line: int, path: Path, *, ragged: bool, ends: bool
 ) -> tuple[Array, dict[str, Array]]:
     """The points, and the other columns that mean something here. The rest may hold anything."""
+    name, rows = str(path), lines
     known = {*TIME_COLUMNS, *FRAME_COLUMNS, *EVENT_NAMES, *_LACKS, _RATE, _AS_IS}
     others = {key: column for key, column in heading.others.items() if key in known}
     wanted = [*(column for axes in heading.points.values() for column in axes), *others.values()]
@@ -116,19 +119,24 @@ def _values(
     if ":" in next(filter(str.strip, rows), ""):
         rows = [_CLOCK_TIME.sub(_seconds, row) for row in rows]
     check_size(name, len(rows), len(wanted) // 3)
-    delimiter, places = heading.delimiter, wanted
     if ragged or len(wanted) != heading.width:
         rows = _only(wanted, rows, heading, first_line, name, ragged=ragged)
-        delimiter, places = "\t", list(range(len(wanted)))
-    table = number_table(rows, name, delimiter=delimiter, first_line=first_line, width=len(wanted))
+        table = number_table(rows, name, delimiter="\t", first_line=first_line, width=len(wanted))
+    else:
+        table = number_table(
+            rows, name, delimiter=heading.delimiter, first_line=first_line, width=len(wanted)
+        )
+        table = table[:, wanted]
+    if ends:
+        table = all_rows(path, table, lines, first_line, heading.delimiter, wanted)
     split = len(heading.axes) * len(heading.points)
-    points = table.take(places[:split], axis=1).reshape(len(table), len(heading.points), -1)
+    points = table[:, :split].reshape(len(table), len(heading.points), -1)
     if len(heading.axes) < 3:
         points = in_three_axes(points, heading.axes)
     if heading.confidences:
         rated = [i for i, label in enumerate(heading.points) if label in heading.confidences]
-        points[:, rated] = confident(points[:, rated], table.take(places[split + len(others) :], axis=1))
-    return points, {key: table[:, place] for key, place in zip(others, places[split:], strict=False)}
+        points[:, rated] = confident(points[:, rated], table[:, split + len(others) :])
+    return points, dict(zip(others, table.T[split:], strict=False))
 
 
 def _seconds(clock: re.Match[str]) -> str:

@@ -14,6 +14,7 @@ from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.limits import MAX_RATE_HZ, MIN_RATE_HZ, check_size
 from gftmocap.io.number_tables import number_table
 from gftmocap.io.tabular.columns import AS_IS, LACKS_MARK, one_person, stated_length
+from gftmocap.io.tabular.long_files import all_rows
 from gftmocap.io.text import find_delimiter, split_fields, to_number
 from gftmocap.io.timing import implied_rate, timed
 from gftmocap.lacks import LACKS
@@ -25,8 +26,8 @@ _SPACED_START = re.compile(r"^\s*frame#?(?:\s+time +(?=\w)| +time *\t)", re.I)  
 _ROW = re.compile(r'[\s"]*[-+]?\d')
 
 
-def parse_trc(text: str, path: Path, options: ReadOptions) -> Capture:
-    """Read a TRC file. Where the counts in its header disagree with its rows, the rows decide."""
+def parse_trc(text: str, path: Path, options: ReadOptions, *, ends: bool = False) -> Capture:
+    """Read a TRC file, from its text or only its `ends`. Where header and rows disagree, the rows decide."""
     name, lines = str(path), text.split("\n")
     head = [line.lstrip(' \t"').casefold() for line in lines[:_HEADER_LINES]]
     keys_at, labels_at = (
@@ -58,6 +59,9 @@ def parse_trc(text: str, path: Path, options: ReadOptions) -> Capture:
     check_size(name, len(rows), len(labels))
     width = 2 + 3 * len(labels)
     table = number_table(rows, name, delimiter=delimiter, first_line=start + 1, width=width, trimmed=True)
+    if ends:
+        first_line = 2 + max(number for number in range(start) if lines[number])
+        table = all_rows(path, table, rows, first_line, delimiter, range(width), trimmed=True)
     notes = stated_length(_number(header, "numframes"), len(table), lines[-1], name)
     points, rate, timing = _frames(table, _number(header, "datarate"), options, name)
     title = " ".join(lines[:keys_at])
