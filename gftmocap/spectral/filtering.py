@@ -37,6 +37,8 @@ def graph_filter(
     Give `high` for a low-pass, `low` for a high-pass and both for a band-pass. The result has the graph's
     joints only, and a frame with a gap becomes a gap in all of them.
 
+    The filtered signal is U h(Λ) Uᵀ x, for the modes U, their frequencies Λ and the gains h.
+
     Args:
         motion: The recording.
         graph: See `resolve_basis`.
@@ -46,6 +48,12 @@ def graph_filter(
             eigenvalues to gains.
         keep_posture: Filter only the movement about the mean posture, and keep the travel. If False, filter
             the positions themselves, which shrinks the body under a low-pass.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> smooth = gm.spectral.graph_filter(walk, "natural", high=0.5)
+        >>> smooth.n_frames == walk.n_frames, smooth.steps[-1]
+        (True, 'filtered on the graph natural')
     """
     basis = resolve_basis(graph, as_motion(motion))
     frequencies = basis.frequencies
@@ -75,9 +83,22 @@ def reconstruct(
     ranking: str = "energy",
     keep_posture: bool = True,
 ) -> Reconstruction:
-    """Rebuild a motion from its `n_modes` strongest modes, or with `ranking="frequency"` the lowest.
+    """Rebuild a motion from a few of its modes.
 
-    `graph` may also be a `pca_basis`. See `graph_filter` for `keep_posture` and for gaps.
+    Args:
+        motion: The recording.
+        graph: As for `energy_spectrum`, or a `pca_basis`.
+        n_modes: How many modes to keep.
+        ranking: Keep those with the most "energy", or those of the lowest "frequency".
+        keep_posture: As for `graph_filter`, which also says what becomes of gaps.
+
+    Returns:
+        The rebuilt `motion`, the `modes` kept, and `error_mm`, the root-mean-square error of a joint.
+
+    Examples:
+        >>> rebuilt = gm.spectral.reconstruct(gm.synthetic.walk(), "natural", n_modes=5)
+        >>> rebuilt.modes, round(rebuilt.error_mm)
+        ((4, 3, 8, 7, 13), 26)
     """
     basis = resolve_basis(graph, as_motion(motion))
     count = basis.checked_count(n_modes)

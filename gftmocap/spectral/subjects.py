@@ -21,8 +21,14 @@ _SAME_BUILD = 0.03
 def subjects_from_paths(paths: Sequence[Any], pattern: str) -> list[str]:
     """Each recording's subject, from its path.
 
-    `pattern` is "folder" for the folder that holds the file, "file" where every file is another person, or
-    a regular expression for the file's name, whose first group (or else whole match) is the subject.
+    Args:
+        paths: The recordings' files.
+        pattern: "folder" for the folder that holds the file, "file" where every file is another person, or a
+            regular expression for the file's name, whose first group (or else whole match) is the subject.
+
+    Examples:
+        >>> gm.spectral.subjects_from_paths(["07_01.c3d", "07_02.c3d", "08_01.c3d"], "^[0-9]+")
+        ['07', '07', '08']
     """
     files = [PurePath(path) for path in paths]
     if pattern in ("folder", "file"):

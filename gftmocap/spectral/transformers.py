@@ -98,11 +98,16 @@ class FourierCoefficients(_Coefficients):
         n_modes: How many modes to keep; None for all.
         ranking: Keep the modes with the most training "energy", or those of the lowest "frequency".
         n_frames: The samples in time that `transform` gives for each motion.
-        signal: As for `energy_spectrum`, like `relative` and `cutoff_hz`.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
 
     Attributes:
         basis_: The basis.
         components_: (3 modes, 3 joints), from a flattened pose to its coefficients.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> gm.spectral.FourierCoefficients("natural", n_modes=4, n_frames=10).fit_transform(walks).shape
+        (4, 120)
     """
 
     def __init__(
@@ -142,7 +147,12 @@ class PCACoefficients(_Coefficients):
     Args:
         kind: "joints" for one weight a joint, "symmetric" for the same with even and odd modes only, or
             "pose" for PCA over all coordinates, with three components for each mode.
-        n_modes: As for `FourierCoefficients`, like the rest.
+        n_modes, n_frames, signal, relative, cutoff_hz: As for `FourierCoefficients`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> gm.spectral.PCACoefficients(n_modes=4, n_frames=10).fit_transform(walks).shape
+        (4, 120)
     """
 
     def __init__(
@@ -181,7 +191,15 @@ class PCACoefficients(_Coefficients):
 class SpectralSummary(_SignalTransformer):
     """Each mode's share of a movement's energy, then the numbers of `spectral_summary`.
 
-    The arguments are those of `FourierCoefficients`. A motion in which nothing moves has NaN shares.
+    A motion in which nothing moves has NaN shares.
+
+    Args:
+        graph, signal, relative, cutoff_hz: As for `FourierCoefficients`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> gm.spectral.SpectralSummary().fit_transform(walks).shape
+        (4, 23)
     """
 
     def __init__(

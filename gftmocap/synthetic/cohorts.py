@@ -16,9 +16,25 @@ from gftmocap.synthetic.walker import walk
 def walking_cohort(
     *, n_subjects: int = 8, n_trials: int = 2, limp: float = 0.2, random_state: int = 0
 ) -> tuple[list[Motion], pd.DataFrame]:
-    """Walks of `n_subjects` people in each of the groups "control" and "limp", and their table.
+    """Walks of people in the groups "control" and "limp".
 
-    In the second group the left leg and arm move less by the share `limp`; at 0 the groups are alike.
+    Args:
+        n_subjects: The people in each group.
+        n_trials: The walks of each person.
+        limp: The share by which the second group's left leg and arm move less. At 0 the groups are alike.
+        random_state: The seed.
+
+    Returns:
+        The motions, and DataFrame(path, subject, group) with a row for each.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> table
+                          path subject    group
+        0  synthetic_s01_walk1     s01  control
+        1  synthetic_s02_walk1     s02  control
+        2  synthetic_s03_walk1     s03     limp
+        3  synthetic_s04_walk1     s04     limp
     """
     rng = np.random.default_rng(random_state)
     motions, rows = [], []
@@ -45,7 +61,24 @@ def walking_cohort(
 def exercise_cohort(
     *, n_subjects: int = 6, n_trials: int = 2, exercises: Sequence[str] = EXERCISES, random_state: int = 0
 ) -> tuple[list[Motion], pd.DataFrame]:
-    """`n_trials` single repetitions of each exercise by each person, and their table."""
+    """Single repetitions of several exercises by several people.
+
+    Args:
+        n_subjects: The people.
+        n_trials: The recordings of each exercise by each person.
+        exercises: Names that `exercise` takes.
+        random_state: The seed.
+
+    Returns:
+        The motions, and DataFrame(path, subject, label) with a row for each.
+
+    Examples:
+        >>> clips, table = gm.synthetic.exercise_cohort(n_subjects=2, n_trials=1, exercises=["curl"])
+        >>> table
+                          path subject label
+        0  synthetic_s01_curl1     s01  curl
+        1  synthetic_s02_curl1     s02  curl
+    """
     rng = np.random.default_rng(random_state)
     motions, rows = [], []
     for person in range(n_subjects):

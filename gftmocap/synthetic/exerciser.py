@@ -50,10 +50,22 @@ def exercise(
     noise_m: float = 0.0,
     random_state: int | np.random.Generator = 0,
 ) -> Motion:
-    """Repetitions of one of `EXERCISES`, each lasting `duration_s`, facing +z with the left foot planted.
+    """Repetitions of an exercise, facing +z with the left foot planted.
 
-    `amplitude` multiplies every angle; a squat bends the knees by 95° at 1. `style_deg` is the spread of a
-    random change to each joint's peak.
+    Args:
+        name: "squat", "arm_raise", "curl", "knee_lift", "side_bend" or "side_kick".
+        repetitions: How many.
+        duration_s: The length of one repetition.
+        rate: Frames a second.
+        height_m: The person's stature.
+        amplitude: Multiplies every angle. At 1 a squat bends the knees by 95°.
+        style_deg: The standard deviation of a random change to each joint's peak angle.
+        noise_m: The standard deviation of Gaussian noise on each coordinate.
+        random_state: The seed or generator of the style and the noise.
+
+    Examples:
+        >>> gm.synthetic.exercise("squat", repetitions=3, amplitude=0.7)
+        <Motion 'synthetic squat': 226 frames at 30 Hz (7.50 s), 15 joints>
     """
     if name not in _PEAKS:
         raise ValueError(f"No exercise {name!r}. Choose from {', '.join(EXERCISES)}.")

@@ -30,9 +30,32 @@ def walk(
 ) -> Motion:
     """A walk along +z with heels and toes, and with its true events as annotations.
 
-    The feet stay planted through `stance`, a share of the cycle, and the left one strikes a quarter of a
-    cycle after the start. `left_arm_scale` and `left_leg_scale` multiply that limb's movement about its mean
-    posture by k, so that the pair's asymmetry is (1 − k)² / (2 (1 + k²)); a scaled leg's foot slides.
+    The left foot strikes a quarter of a cycle after the start.
+
+    Args:
+        duration_s: The recording's length.
+        rate: Frames a second.
+        height_m: The person's stature.
+        stride_time_s: The time from a foot's strike to its next.
+        stride_length_m: The distance covered in that time.
+        step_width_m: The sideways distance between the feet.
+        stance: The share of the cycle through which a foot stays planted.
+        arm_swing_deg: How far the upper arms swing to either side of the vertical.
+        left_arm_scale, left_leg_scale: Multiply that limb's movement about its mean posture by k, so that the
+            pair's asymmetry is (1 − k)² / (2 (1 + k²)). A scaled leg's foot slides.
+        treadmill: Walk on the spot, over a moving belt.
+        turn_deg_s: Bend the path to the left at this rate. It has no effect on a treadmill.
+        noise_m: The standard deviation of Gaussian noise on each coordinate.
+        random_state: The seed or generator of the noise.
+
+    Examples:
+        >>> walk = gm.synthetic.walk(duration_s=3, stride_time_s=1.0)
+        >>> walk
+        <Motion 'synthetic walk': 301 frames at 100 Hz (3.00 s), 19 joints>
+        >>> walk.events.head(2)
+           time   side    kind
+        0  0.25   left  strike
+        1  0.37  right     off
     """
     times = np.arange(round(duration_s * rate) + 1) / rate
     # One evenly sampled cycle rides along behind the frames, for the body's height and the mean posture.

@@ -155,6 +155,8 @@ class Basis:
 def fourier_basis(graph: nx.Graph, *, laplacian: str | None = None) -> Basis:
     """The eigenvectors of a graph's Laplacian, in rising frequency (Kao 2014, section 2.1).
 
+    With L = U Λ Uᵀ, a signal x on the joints has the coefficients Uᵀ x.
+
     Where frequencies repeat, a solver's modes are arbitrary. Here each such eigenspace is split by the
     left–right mirror (odd before even) and then by where on the body the modes lie, and each mode's first
     entry that is not zero is positive. Bases are cached, so asking again is cheap.
@@ -163,6 +165,16 @@ def fourier_basis(graph: nx.Graph, *, laplacian: str | None = None) -> Basis:
         graph: A connected graph whose nodes are joint names. Edges may have a `weight`.
         laplacian: "normalized", I − D^−½ A D^−½, or "combinatorial", D − A. The default is the graph's own
             attribute `laplacian`, which learned graphs have, or else "normalized".
+
+    Examples:
+        >>> basis = gm.fourier_basis(gm.skeleton_graph("natural"))
+        >>> print(basis.eigenvalues[:4].round(3))
+        [0.    0.076 0.134 0.134]
+        >>> basis.names[1]
+        'arms against legs'
+        >>> walk = gm.synthetic.walk()
+        >>> np.allclose(basis.inverse(basis.transform(walk)), walk.select(basis.joints).positions)
+        True
     """
     if not isinstance(graph, nx.Graph):
         raise TypeError(f"fourier_basis takes a networkx graph, such as skeleton_graph(), not {graph!r}.")

@@ -21,10 +21,19 @@ _HEADING = re.compile(r"(source|target|from|to|start|end|parent|child|joint|node
 
 
 def read_graph(path: PathLike) -> nx.Graph:
-    """A graph from GraphML, or from an edge list: two joints and an optional weight on each line.
+    r"""A graph from GraphML, or from an edge list: two joints and an optional weight on each line.
 
     An edge list may use commas, semicolons, tabs or spaces, and have a title, a header and # comments.
     Joint names may be spelled freely ("Left knee"); a file's own marker labels must be exact.
+
+    Args:
+        path: The file, of 20 MB at most.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("leg.csv").write_text("Left hip,Left knee,2\nLeft knee,Left ankle,1")
+        >>> gm.spectral.read_graph("leg.csv").edges["left_hip", "left_knee"]
+        {'weight': 2.0}
     """
     file = Path(path)
     data = read_bytes(file, MAX_GRAPH_BYTES + 1)
@@ -42,7 +51,17 @@ def read_graph(path: PathLike) -> nx.Graph:
 
 
 def write_graph(graph: nx.Graph, path: PathLike) -> None:
-    """Write a graph as GraphML, with its weights and its choice of Laplacian."""
+    """Write a graph as GraphML, with its weights and its choice of Laplacian.
+
+    Args:
+        graph: Such as that of `learn_graph`.
+        path: The file to write, for `read_graph`.
+
+    Examples:
+        >>> gm.spectral.write_graph(gm.skeleton_graph("linked"), "linked.graphml")
+        >>> gm.spectral.read_graph("linked.graphml").number_of_edges()
+        20
+    """
     if not isinstance(graph, nx.Graph):
         raise TypeError(f"write_graph takes a networkx graph, not {graph!r}. Of a Basis, write the loadings.")
     with atomic_path(path) as scratch:

@@ -46,6 +46,12 @@ def skeleton_graph(
         joints: Joint names, such as `skeleton.LOWER_BODY_JOINTS` or `skeleton.KINECT_V2_JOINTS`. For a
             file's own markers see `marker_graph`.
         weights: Edge weights in place of 1. A new pair adds an edge, and a weight of 0 removes one.
+
+    Examples:
+        >>> gm.skeleton_graph("natural").number_of_edges()
+        14
+        >>> gm.skeleton_graph("contralateral").has_edge("left_elbow", "right_knee")
+        True
     """
     kind = name.strip().lower()
     if kind not in GRAPH_NAMES:
@@ -84,6 +90,15 @@ def marker_graph(motion: Motion) -> nx.Graph:
     It is the minimum spanning tree under the cost "mean distance + 5 standard deviations", together with
     its mirror image, so that labels such as LKNE and RKNE give even and odd modes. A spectrum needs frames
     with every marker, so the rarest markers are left out until half of a typical one's frames are whole.
+
+    Args:
+        motion: A recording whose joints are the markers, from `read(path, own_points=True)`.
+
+    Examples:
+        >>> leg = gm.synthetic.walk().select(["left_hip", "left_knee", "left_ankle"])
+        >>> markers = leg.replace(joints=["LASI", "LKNE", "LANK"])
+        >>> sorted(gm.spectral.marker_graph(markers).edges)
+        [('LANK', 'LKNE'), ('LASI', 'LKNE')]
     """
     seen = ~np.isnan(motion.positions[..., 0])
     counts = seen.sum(axis=0)

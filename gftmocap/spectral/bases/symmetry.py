@@ -34,11 +34,18 @@ def mode_symmetry(vectors: ArrayLike, joints: Sequence[str] = STANDARD_JOINTS) -
 
 
 def basis_symmetry(basis: Basis | ArrayLike, *, joints: Sequence[str] = STANDARD_JOINTS) -> float:
-    """The mean of Kao's symm over the modes that are not constant.
+    """How left–right symmetric a basis is: the mean of symm (Kao 2014, eq. 3) over the modes that vary.
+
+    For a mode v, symm = Σ over mirror pairs |(v[left] − mean) (v[right] − mean)| / variance. It has no unit,
+    and is at most (joints − 1) / 2.
 
     Args:
         basis: A `Basis`, or any matrix with a mode per column, such as scikit-learn's `pca.components_.T`.
         joints: The rows of a bare matrix.
+
+    Examples:
+        >>> round(gm.basis_symmetry(gm.fourier_basis(gm.skeleton_graph("natural"))), 2)
+        5.42
     """
     values = mode_symmetry(getattr(basis, "vectors", basis), getattr(basis, "joints", joints))  # type: ignore[arg-type]
     return math.nan if np.isnan(values).all() else float(np.nanmean(values))

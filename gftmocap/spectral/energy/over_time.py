@@ -29,9 +29,23 @@ def spectrogram(
 ) -> pd.DataFrame:
     """`energy_spectrum` in a sliding window, which advances by an eighth of its length.
 
+    Args:
+        motion: The recording.
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        window_s: The window's length in seconds.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
     Returns:
         DataFrame(time, mode, eigenvalue, energy, share). `time` is the window's middle in seconds, and the
         shares of one window sum to 1. A window that is more than half gaps has NaN.
+
+    Examples:
+        >>> table = gm.spectral.spectrogram(gm.synthetic.exercise("squat"), window_s=0.5)
+        >>> table.head(3).round(3)
+           time  mode  eigenvalue  energy  share
+        0  0.25     1       0.000   0.910  0.543
+        1  0.25     2       0.076   0.088  0.053
+        2  0.25     3       0.134   0.000  0.000
     """
     basis = resolve_basis(graph, as_motion(motion))
     body = signal_body(motion, basis.joints, cutoff_hz, trim=False)
@@ -62,9 +76,20 @@ def joint_spectrum(
     Hann windows, which overlap by half or more, cover each stretch between gaps from end to end. A stretch
     shorter than `window_s` is one window. Each stretch counts by its length.
 
+    Args:
+        motion: The recording.
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        window_s: The window's length in seconds. The frequencies lie 1 / `window_s` Hz apart.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
     Returns:
         DataFrame(frequency_hz, mode, eigenvalue, energy, share). All shares sum to 1. For a steady movement
         a mode's energies sum to its energy in `energy_spectrum`.
+
+    Examples:
+        >>> table = gm.spectral.joint_spectrum(gm.synthetic.walk(stride_time_s=1.0), window_s=4)
+        >>> print(table.groupby("frequency_hz")["share"].sum().idxmax())
+        1.0
     """
     basis = resolve_basis(graph, as_motion(motion))
     body = signal_body(motion, basis.joints, cutoff_hz)

@@ -23,21 +23,31 @@ def energy_spectrum(
 ) -> pd.DataFrame:
     """The energy of each mode: its squared coefficients, summed over axes and averaged over frames.
 
-    Frames with a gap in any of the graph's joints are left out. Kao's raw spectrum is
-    `relative=False, cutoff_hz=None`.
+    For mode k with the vector uₖ, Eₖ = mean over frames of ‖Σⱼ uₖⱼ xⱼ‖², where xⱼ is joint j's signal (Kao
+    2014). Frames with a gap in any of the graph's joints are left out. Kao's raw spectrum is `relative=False,
+    cutoff_hz=None`.
 
     Args:
         motion: The recording.
         graph: A graph's name or file, a networkx graph or a Basis; see `resolve_basis`.
-        signal: "velocity", "acceleration", "position", or "pose": position less the mean posture.
+        signal: "velocity" (m/s), "acceleration" (m/s²), "position" (m), or "pose": position less the mean
+            posture.
         relative: Subtract the pelvis's path first, so that treadmill and overground walking agree.
-        cutoff_hz: First `repair`, leave out standing at the ends, and low-pass, so that only the movement
-            counts. None for none of these.
+        cutoff_hz: First `repair`, leave out standing at the ends, and low-pass at this frequency, so that
+            only the movement counts. None for none of these.
 
     Returns:
         DataFrame(mode, eigenvalue, parity, energy, share), with modes counted from 1. Energy is in the
         signal's unit squared. Shares are NaN where nothing moves. `attrs` holds the graph's name, the
         signal, `n_frames` used, the share of positions `repaired`, the `preparation` and any `notes`.
+
+    Examples:
+        >>> spectrum = gm.energy_spectrum(gm.synthetic.walk(), "natural")
+        >>> spectrum.nlargest(3, "share").round(2)
+           mode  eigenvalue  parity  energy  share
+        3     4        0.13      -1    2.64   0.36
+        2     3        0.13      -1    1.49   0.20
+        7     8        1.00      -1    1.03   0.14
     """
     basis = resolve_basis(graph, as_motion(motion))
     body = signal_body(motion, basis.joints, cutoff_hz)

@@ -37,8 +37,21 @@ def energy_by(
     The bands are the low, middle and high thirds of the graph's range of frequencies. The axes (lateral,
     vertical, forward) turn with the person; a recording without depth has blanks for them.
 
+    Args:
+        motion: The recording.
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        by: What to group by.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
     Returns:
         A row for each group, with its `energy` and `share`.
+
+    Examples:
+        >>> gm.spectral.energy_by(gm.synthetic.walk(), by="axis").round(2)
+               axis  energy  share
+        0   lateral    0.02   0.00
+        1  vertical    0.48   0.07
+        2   forward    6.79   0.93
     """
     keys = [by] if isinstance(by, str) else list(by)
     if not keys or not set(keys) <= set(_GROUPINGS):
@@ -74,6 +87,19 @@ def cumulative_energy(spectrum: pd.DataFrame, *, ranking: str = "frequency") -> 
     """One recording's `energy_spectrum` in order of "frequency" or "energy", with two more columns.
 
     `cumulative` is the share that the first `n_modes` hold together.
+
+    Args:
+        spectrum: An `energy_spectrum`.
+        ranking: "frequency" for the lowest modes first, or "energy" for the strongest.
+
+    Examples:
+        >>> spectrum = gm.energy_spectrum(gm.synthetic.walk())
+        >>> table = gm.spectral.cumulative_energy(spectrum, ranking="energy")
+        >>> table[["n_modes", "mode", "cumulative"]].head(3).round(2)
+           n_modes  mode  cumulative
+        0        1     4        0.36
+        1        2     3        0.57
+        2        3     8        0.71
     """
     if spectrum["mode"].duplicated().any():
         raise MotionError("cumulative_energy takes the spectrum of one recording. Group the table first.")
@@ -92,6 +118,12 @@ def spectral_summary(energy: pd.DataFrame | Array, basis: Basis) -> pd.Series:
     Args:
         energy: An `energy_spectrum`, or its column of energies.
         basis: The graph's basis that it was taken in.
+
+    Examples:
+        >>> basis = gm.fourier_basis(gm.skeleton_graph())
+        >>> summary = gm.spectral.spectral_summary(gm.energy_spectrum(gm.synthetic.walk(), basis), basis)
+        >>> summary[["centroid", "entropy", "odd_share"]].round(2).to_dict()
+        {'centroid': 0.52, 'entropy': 0.71, 'odd_share': 0.87}
     """
     values = energy.sort_values("mode")["energy"] if isinstance(energy, pd.DataFrame) else energy
     return pd.Series(summaries(np.asarray(values, dtype=np.float64), basis), index=SUMMARY)

@@ -41,7 +41,13 @@ def learn_graph(
         joints: The nodes; by default the standard joints that all the motions have.
         penalty: The ℓ₁ penalty, as a share of the mean squared difference between two joints. More of it
             evens out the weights, and so gives more edges.
-        signal: As for `energy_spectrum`, like `relative` and `cutoff_hz`.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> graph = gm.spectral.learn_graph(walks, groups=table["subject"])
+        >>> graph.has_edge("left_elbow", "left_wrist"), graph.has_edge("left_wrist", "left_ankle")
+        (True, False)
     """
     nodes, moments = training_moments(
         motions, groups, joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz

@@ -26,8 +26,18 @@ def pca_basis(
     """PCA over joints: like a graph's basis, one weight a joint, shared by the three axes.
 
     It serves wherever a graph does, unless graph frequencies are needed. Its `eigenvalues` are the modes'
-    shares of the training energy. With `symmetric` it is fitted to the mirror images too, so every mode is
-    even or odd. The other arguments are those of `learn_graph`.
+    shares of the training energy.
+
+    Args:
+        motions, groups, joints: As for `learn_graph`.
+        symmetric: Fit it to the mirror images too, so that every mode is even or odd.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> basis = gm.spectral.pca_basis(walks, groups=table["subject"])
+        >>> print(basis.eigenvalues[:3].round(2))
+        [0.81 0.08 0.05]
     """
     nodes, moments = training_moments(
         motions, groups, joints, signal=signal, relative=relative, cutoff_hz=cutoff_hz
