@@ -35,9 +35,20 @@ def animate_mode(
     motion: Motion | None = None,
     ax: Axes | None = None,
 ) -> FuncAnimation:
-    """A figure swinging in one mode along the "forward", "lateral" or "vertical" axis.
+    """A figure swinging in one mode.
 
-    `motion` gives the posture to swing about. In a notebook, show the result with `HTML(it.to_jshtml())`.
+    In a notebook, show the result with `HTML(it.to_jshtml())`.
+
+    Args:
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        mode: Its number, from 1.
+        axis: The direction of the swing: "forward", "lateral" or "vertical".
+        motion: A recording whose mean posture it swings about.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> animation = gm.plots.animate_mode("natural", 4)
+        >>> gm.plots.save_animation(animation, "mode4.gif")
     """
     if axis not in AXES:
         raise ValueError(f"axis must be one of {', '.join(AXES)}, not {axis!r}.")
@@ -64,7 +75,19 @@ def animate_mode(
 def animate_reconstruction(
     motion: Motion, rebuilt: Motion, *, view: str = "oblique", ax: Axes | None = None
 ) -> FuncAnimation:
-    """A filtered or reconstructed motion over the original, in real time, as if on a treadmill."""
+    """A filtered or reconstructed motion over the original, in real time, as if on a treadmill.
+
+    Args:
+        motion: The original, of 60 s at most.
+        rebuilt: What `graph_filter` or `reconstruct` made of it.
+        view: "front", "oblique" or "side".
+        ax: The axes to draw on.
+
+    Examples:
+        >>> walk = gm.synthetic.walk(duration_s=0.5)
+        >>> animation = gm.plots.animate_reconstruction(walk, gm.spectral.reconstruct(walk, n_modes=3).motion)
+        >>> gm.plots.save_animation(animation, "rebuilt.gif")
+    """
     if (motion.n_frames, motion.rate) != (rebuilt.n_frames, rebuilt.rate):
         raise MotionError(f"{rebuilt.name}: does not have the frames and rate of {motion.name}.")
     if motion.duration > MAX_ANIMATION_S:
@@ -83,7 +106,17 @@ def animate_reconstruction(
 
 @styled
 def save_animation(animation: FuncAnimation, path: PathLike) -> None:
-    """Write an animation as a GIF, and close its figure."""
+    """Write an animation as a GIF, and close its figure.
+
+    Args:
+        animation: That of `animate_mode` or `animate_reconstruction`.
+        path: A .gif file.
+
+    Examples:
+        >>> walk = gm.synthetic.walk(duration_s=0.2)
+        >>> animation = gm.plots.animate_reconstruction(walk, gm.spectral.graph_filter(walk, high=0.5))
+        >>> gm.plots.save_animation(animation, "filtered.gif")
+    """
     try:
         with atomic_path(path) as scratch:
             if scratch.suffix.lower() != ".gif":

@@ -48,9 +48,18 @@ def plot_comparison(
 ) -> Figure:
     """The table of `compare_bases`: means over subjects with their 95% intervals.
 
-    By default the figure has curves over the number of modes, and a panel for each other measure. Given a
-    `measure` or an `ax`, it has one panel: that measure, or else the explained variance. Of the curves, only
-    the first graph's, the learned graph's and PCA's are shaded with their intervals.
+    By default the figure has curves over the number of modes, and a panel for each other measure. Of the
+    curves, only the first graph's, the learned graph's and PCA's are shaded with their intervals.
+
+    Args:
+        comparison: The table of means, not that of `per_subject` values.
+        measure: Draw only this one of its measures.
+        ax: The axes for one measure, by default the explained variance.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> comparison = gm.compare_bases(walks, groups=table["subject"])
+        >>> figure = gm.plots.plot_comparison(comparison, measure="explained_variance")
     """
     if "low" not in comparison:
         raise MotionError("plot_comparison needs the means of compare_bases, not its per_subject values.")

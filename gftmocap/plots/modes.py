@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
+from gftmocap.plots.panels import Canvas, panel_grid
 from gftmocap.plots.skeleton import project
-from gftmocap.plots.style import COLOURS, axes, new_figure, plain, styled
+from gftmocap.plots.style import COLOURS, axes, plain, styled
 from gftmocap.skeleton import bones, mirror_pairs
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
@@ -51,7 +52,13 @@ def standing_pose(joints: Sequence[str], motion: Motion | None = None) -> Array:
 def plot_graph(graph: GraphLike, *, motion: Motion | None = None, ax: Axes | None = None) -> Axes:
     """A graph seen from the front. Edges that are not bones are green, and heavier edges are thicker.
 
-    `motion` places the joints; it is needed only for a file's own markers.
+    Args:
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        motion: A recording whose mean posture places the joints. Only a file's own markers need one.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> ax = gm.plots.plot_graph("contralateral")
     """
     basis, ax = resolve_basis(graph), axes(ax, (2.2, 3.2))
     points = project(standing_pose(basis.joints, motion))
@@ -63,7 +70,18 @@ def plot_graph(graph: GraphLike, *, motion: Motion | None = None, ax: Axes | Non
 
 @styled
 def plot_mode(graph: GraphLike, mode: int, *, motion: Motion | None = None, ax: Axes | None = None) -> Axes:
-    """One mode, counted from 1: blue squares are positive, vermilion discs negative, and area is size."""
+    """One mode: blue squares are positive, vermilion discs negative, and area is size.
+
+    Args:
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        mode: Its number, from 1.
+        motion: As for `plot_graph`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> gm.plots.plot_mode("natural", 4).get_title()
+        '4: λ = 0.13, odd'
+    """
     basis, ax = resolve_basis(graph), axes(ax, (2.2, 3.2))
     index = basis.checked_count(mode) - 1
     points, values = project(standing_pose(basis.joints, motion)), basis.vectors[:, index]
@@ -96,30 +114,40 @@ def plot_modes(
     modes: Sequence[int] | None = None,
     *,
     motion: Motion | None = None,
-    ax: Sequence[Axes] | None = None,
+    ax: Axes | Sequence[Axes] | None = None,
 ) -> Figure:
-    """`plot_mode` for several modes, by default the first 15. `ax` holds one axes for each."""
+    """`plot_mode` for several modes.
+
+    Args:
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        modes: Their numbers, from 1; by default the first 15.
+        motion: As for `plot_graph`.
+        ax: One axes for each mode, or one whose place they all take.
+
+    Examples:
+        >>> figure = gm.plots.plot_modes("natural", [2, 3, 4])
+    """
     basis = resolve_basis(graph)
     shown = [
         basis.checked_count(mode)
         for mode in (range(1, min(len(basis.joints), 15) + 1) if modes is None else modes)
     ]
-    if not shown or (ax is not None and np.array(ax, dtype=object).size < len(shown)):
-        raise ValueError("plot_modes needs at least one mode, and one axes for each.")
-    if ax is None:
-        rows = math.ceil(len(shown) / 5)
-        columns = math.ceil(len(shown) / rows)
-        figure = new_figure((max(1.45 * columns, 3.6), 2.6 * rows + 0.3))
-        ax = [figure.add_subplot(rows, columns, place + 1) for place in range(len(shown))]
+    if not shown:
+        raise ValueError("plot_modes needs at least one mode.")
+    if ax is None or (isinstance(ax, Axes) and len(shown) > 1):
+        columns = math.ceil(len(shown) / math.ceil(len(shown) / 5))
+        width = max(1.45 * columns, 3.6)
+        figure, panels = panel_grid(ax, len(shown), columns, width=width, row_height=2.6, margin=0.3)
         add_sign_legend(figure)
-    panels = np.ravel(np.array(ax, dtype=object))
+    elif len(panels := list(np.ravel(np.array(ax, dtype=object)))) < len(shown):
+        raise ValueError("plot_modes needs one axes for each mode, or one for all.")
     for panel, mode in zip(panels, shown, strict=False):
         plot_mode(basis, mode, motion=motion, ax=panel)
     whole: Figure = panels[0].figure.figure
     return whole
 
 
-def add_sign_legend(figure: Figure) -> None:
+def add_sign_legend(figure: Canvas) -> None:
     """Explain the marks of `plot_mode` under a figure."""
     marks = [
         Line2D([], [], ls="", marker=marker, color=colour, label=word) for _, marker, colour, word in _SIGNS

@@ -13,7 +13,8 @@ from matplotlib.patches import Patch
 from gftmocap.errors import MotionError
 from gftmocap.gait.measures import CURVES
 from gftmocap.gait.norm.scores import PROFILE
-from gftmocap.plots.style import COLOURS, SIDE_COLOURS, new_figure, plain, styled
+from gftmocap.plots.panels import canvas, panel_grid
+from gftmocap.plots.style import COLOURS, SIDE_COLOURS, plain, styled
 from gftmocap.skeleton import SIDES
 
 if TYPE_CHECKING:
@@ -26,8 +27,18 @@ _ORDER = ("trunk", "pelvis", "hip", "knee", "ankle", "foot")
 
 
 @styled
-def plot_norm_curves(comparison: NormComparison) -> Figure:
-    """Each side's mean curves over the normal band, with each trial as a thin line, and dots for before."""
+def plot_norm_curves(comparison: NormComparison, *, ax: Axes | None = None) -> Figure:
+    """Each side's mean curves over the normal band, with each trial as a thin line, and dots for before.
+
+    Args:
+        comparison: The result of `GaitNorm.compare`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> controls, table = gm.synthetic.walking_cohort(n_subjects=5, n_trials=1, limp=0)
+        >>> norm = gm.GaitNorm().fit(controls, groups=table["subject"])
+        >>> figure = gm.plots.plot_norm_curves(norm.compare(gm.synthetic.walk(left_leg_scale=0.7)))
+    """
     table = comparison.curves
     if not len(table):
         raise MotionError("Nothing to draw: the person and the controls share no curve.")
@@ -36,9 +47,9 @@ def plot_norm_curves(comparison: NormComparison) -> Figure:
     names = [name for name in dict.fromkeys([*names, *CURVES]) if name in set(table["curve"])]
     columns = min(len(names), 3)
     rows = -(-len(names) // columns)
-    figure = new_figure((7.0, min(0.6 + 1.6 * rows, 7.0)))
-    panels = figure.subplots(rows, columns, squeeze=False).ravel()
-    for ax, name in zip(panels, names, strict=False):
+    height = min(1.6, 6.4 / rows)  # so that all fit on one printed page
+    figure, panels = panel_grid(ax, len(names), columns, width=7.0, row_height=height, margin=0.6)
+    for ax, name in zip(panels, names, strict=True):
         own = table[table["curve"] == name]
         band = own.groupby("cycle_pct")[["expected", "low", "high"]].mean()
         ax.fill_between(band.index, band["low"], band["high"], color=_BAND, lw=0)
@@ -56,33 +67,42 @@ def plot_norm_curves(comparison: NormComparison) -> Figure:
         ax.tick_params(labelbottom=name in names[-columns:])
         ax.locator_params("y", nbins=4)
         ax.tick_params(labelsize=6.5, length=2, pad=1.5)
-    for ax in panels[len(names) :]:
-        ax.remove()
     handles = [Line2D([], [], color=SIDE_COLOURS[side], ls=_LINES[side], label=side) for side in SIDES]
     handles += [Line2D([], [], color="black", ls=":", lw=1, label="before")] * ("before" in table)
     band_key = Patch(color=_BAND, label="95% of controls")
     figure.legend(handles=[*handles, band_key], loc="outside upper center", ncols=4, fontsize=8)
     figure.supxlabel("cycle from that foot's strike (%)", size=8)
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_norm_profile(comparison: NormComparison, *, n_modes: int = 7) -> Figure:
-    """The Movement Analysis Profile, and the modes that deviate most in their mean cycle or energy."""
-    figure = new_figure((7.0, 2.9))
+def plot_norm_profile(comparison: NormComparison, *, n_modes: int = 7, ax: Axes | None = None) -> Figure:
+    """The Movement Analysis Profile, and the modes that deviate most in their mean cycle or energy.
+
+    Args:
+        comparison: The result of `GaitNorm.compare`.
+        n_modes: How many modes of the mean cycle to show. Two fewer of the kinetic energy are shown.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> controls, table = gm.synthetic.walking_cohort(n_subjects=5, n_trials=1, limp=0)
+        >>> norm = gm.GaitNorm().fit(controls, groups=table["subject"])
+        >>> figure = gm.plots.plot_norm_profile(norm.compare(gm.synthetic.walk(left_leg_scale=0.7)))
+    """
+    figure = canvas(ax, (7.0, 2.9))
     left, right = figure.subplots(1, 2, width_ratios=(1.2, 1))
     _profile(left, comparison.profile.set_index("measure"))
     _modes(right, comparison, n_modes)
     for ax in (left, right):
         ax.tick_params(labelsize=7, length=2)
-    return figure
+    return figure.figure
 
 
 def _profile(ax: Axes, table: pd.DataFrame) -> None:
     names = [name for name in (*PROFILE, "gps") if any(f"{side}_{name}" in table.index for side in SIDES)]
     for side, shift in zip(SIDES, (-0.2, 0.2), strict=True):
         own, places = table.reindex([f"{side}_{name}" for name in names]), np.arange(len(names)) + shift
-        ax.barh(places, own["high"], 0.4, color=_BAND)
+        ax.barh(places, own["high"], 0.4, color=_BAND, label="95% of controls" * (side == "left"))
         ax.barh(places, own["value"], 0.24, color=SIDE_COLOURS[side], label=side)
         if "before" in own:
             ax.plot(own["before"], places, "|", color="black", ms=5, label="before" * (side == "right"))
@@ -92,7 +112,13 @@ def _profile(ax: Axes, table: pd.DataFrame) -> None:
     ax.set(yticks=range(len(names)), yticklabels=labels, ylim=(max(len(names), 5) - 0.5, -0.5))
     ax.set_xlabel("RMS difference from the controls (°)", size=8)
     ax.legend(
-        fontsize=7, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, columnspacing=1
+        fontsize=7,
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+        borderaxespad=0,
+        columnspacing=0.8,
+        handlelength=1,
     )
 
 

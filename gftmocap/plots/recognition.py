@@ -11,8 +11,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 
+from gftmocap.plots.panels import canvas
 from gftmocap.plots.skeleton import plot_pose
-from gftmocap.plots.style import COLOURS, axes, new_figure, plain, styled
+from gftmocap.plots.style import COLOURS, axes, plain, styled
 
 if TYPE_CHECKING:
     from gftmocap.recognition import Alignment, Explanation
@@ -23,9 +24,18 @@ _MOST_NUMBERED = 25
 
 
 @styled
-def plot_alignment(alignment: Alignment) -> Figure:
-    """Matched poses side by side, above the alignment's path through the distances between all frames."""
-    figure = new_figure((7.2, 6.0))
+def plot_alignment(alignment: Alignment, *, ax: Axes | None = None) -> Figure:
+    """Matched poses side by side, above the alignment's path through the distances between all frames.
+
+    Args:
+        alignment: The result of `recognition.align`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> quick, slow = (gm.synthetic.exercise("squat", duration_s=seconds) for seconds in (2, 3))
+        >>> figure = gm.plots.plot_alignment(gm.recognition.align(quick, slow))
+    """
+    figure = canvas(ax, (7.2, 6.0))
     poses, path = figure.subplots(2, 1, height_ratios=(1, 1))
     model, scene, frames = alignment.model, alignment.scene, alignment.match.assignment
     real = np.flatnonzero(frames >= 0)
@@ -47,12 +57,22 @@ def plot_alignment(alignment: Alignment) -> Figure:
     path.set_xlabel(f"Scene: {plain(Path(alignment.scene_name).name)} (s)")
     path.set_ylabel(f"Model: {plain(Path(alignment.model_name).name)} (s)")
     path.set_title(f"Energy per node {alignment.match.energy / len(model):.2f}")
-    return figure
+    return figure.figure
 
 
 @styled
 def plot_confusion(confusion: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """An evaluation's `confusion`, as per cent of each true label's tests."""
+    """A confusion matrix, as per cent of each true label's tests.
+
+    Args:
+        confusion: Counts with a row for each true label and a column for each predicted one, such as an
+            evaluation's `confusion`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> counts = pd.DataFrame([[9, 1], [2, 8]], index=["curl", "squat"], columns=["curl", "squat"])
+        >>> ax = gm.plots.plot_confusion(counts)
+    """
     count = len(confusion)
     side = min(3.2 + 0.2 * count, 14)
     ax = axes(ax, (side + 0.8, side))
@@ -73,7 +93,17 @@ def plot_confusion(confusion: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 @styled
 def plot_spotting(found: pd.DataFrame, truth: pd.DataFrame | None = None, *, ax: Axes | None = None) -> Axes:
-    """The actions that `spot` found in one recording on a time line, over the true segments if given."""
+    """The actions found in one recording, on a time line.
+
+    Args:
+        found: DataFrame(label, start_s, end_s), as `ActionRecognizer.spot` gives.
+        truth: The true segments with the same columns, to draw behind them.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> found = pd.DataFrame({"label": ["squat", "curl"], "start_s": [1.0, 5.2], "end_s": [3.5, 7.0]})
+        >>> ax = gm.plots.plot_spotting(found)
+    """
     layers = [("true", truth, 0.8, "0.8")] if truth is not None else []
     layers.append(("found", found, 0.4, COLOURS[0]))
     labels = pd.concat([table for _, table, _, _ in layers]).sort_values("start_s")["label"].unique().tolist()
@@ -89,16 +119,26 @@ def plot_spotting(found: pd.DataFrame, truth: pd.DataFrame | None = None, *, ax:
 
 
 @styled
-def plot_explanation(explanation: Explanation) -> Figure:
-    """The alignment with the nearest example, and the evidence of each joint and mode."""
-    figure = new_figure((8.4, 3.4))
+def plot_explanation(explanation: Explanation, *, ax: Axes | None = None) -> Figure:
+    """The alignment with the nearest example, and the evidence of each joint and mode.
+
+    Args:
+        explanation: The result of `ActionRecognizer.explain`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> clips, table = gm.synthetic.exercise_cohort(n_subjects=2, exercises=["curl", "squat"])
+        >>> model = gm.ActionRecognizer().fit(clips, table["label"], groups=table["subject"])
+        >>> figure = gm.plots.plot_explanation(model.explain(gm.synthetic.exercise("squat")))
+    """
+    figure = canvas(ax, (8.4, 3.4))
     path, joints, modes = figure.subplots(1, 3)
     path.plot(explanation.alignment["clip_s"], explanation.alignment["example_s"], ".-")
     path.set(xlabel="Clip (s)", ylabel="Nearest example (s)")
-    for ax, table, name in (joints, explanation.joints, "joint"), (modes, explanation.modes, "mode"):
+    for panel, table, name in (joints, explanation.joints, "joint"), (modes, explanation.modes, "mode"):
         colours = np.where(table["evidence"] < 0, COLOURS[1], COLOURS[0])
-        ax.barh(table[name].astype(str).str.replace("_", " "), table["evidence"], color=colours)
-        ax.set(xlabel="Share of the evidence", ylabel=name.capitalize(), ylim=(len(table) - 0.4, -0.6))
+        panel.barh(table[name].astype(str).str.replace("_", " "), table["evidence"], color=colours)
+        panel.set(xlabel="Share of the evidence", ylabel=name.capitalize(), ylim=(len(table) - 0.4, -0.6))
     rival = "" if explanation.runner_up is None else f" rather than {plain(explanation.runner_up)}"
     figure.suptitle(f"{plain(explanation.label)} ({explanation.probability:.0%}){rival}")
-    return figure
+    return figure.figure

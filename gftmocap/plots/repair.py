@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.plots.style import COLOURS, new_figure, plain, styled
+from gftmocap.plots.panels import canvas
+from gftmocap.plots.style import COLOURS, plain, styled
 from gftmocap.repairs import ACTIONS, FILLED, GAP, LEFT, Repair
 from gftmocap.vectors import length
 
@@ -21,8 +22,21 @@ _PANELS, _ROWS = 3, 30
 
 
 @styled
-def plot_repair(before: Motion, after: Motion) -> Figure:
-    """When each point was repaired, above the largest repairs: the recorded path, and the repaired one."""
+def plot_repair(before: Motion, after: Motion, *, ax: Axes | None = None) -> Figure:
+    """When each point was repaired, above the largest repairs: the recorded path, and the repaired one.
+
+    Args:
+        before: The recording.
+        after: What `repair` made of it.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> walk = gm.synthetic.walk(noise_m=0.001)
+        >>> positions = walk.positions.copy()
+        >>> positions[200:220, walk.joints.index("left_knee")] = np.nan
+        >>> gapped = walk.replace(positions=positions)
+        >>> figure = gm.plots.plot_repair(gapped, gm.repair(gapped))
+    """
     if (before.n_frames, before.joints) != (after.n_frames, after.joints):
         raise MotionError(f"{after.name}: give a recording, and what gftmocap.repair made of it.")
     repairs, old, new = after.repair_log.repairs, _paths(before), _paths(after)
@@ -30,7 +44,7 @@ def plot_repair(before: Motion, after: Motion) -> Figure:
     counts = Counter(point for repair in repairs for point in repair.points)
     rows = [point for point, _ in counts.most_common(_ROWS)]
     heights = [1.0 + 0.14 * len(rows), *([2.4] if worst else [])]
-    figure = new_figure((8.5, sum(heights) + 0.4))
+    figure = canvas(ax, (8.5, sum(heights) + 0.4))
     grid = figure.add_gridspec(len(heights), max(len(worst), 1), height_ratios=heights)
     _timeline(figure.add_subplot(grid[0, :]), after, sorted(rows), len(counts))
     for column, (repair, point) in enumerate(worst):
@@ -40,7 +54,7 @@ def plot_repair(before: Motion, after: Motion) -> Figure:
         handles += [Patch(color=_BEFORE, label="as recorded"), Patch(color="black", label="repaired")]
     if handles:
         figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))
-    return figure
+    return figure.figure
 
 
 def _paths(motion: Motion) -> dict[str, Array]:

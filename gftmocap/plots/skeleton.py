@@ -51,6 +51,10 @@ def plot_pose(
         edges: The pairs to join, in place of the bones.
         label: The figure's entry in a legend.
         ax: The axes to draw on.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> ax = gm.plots.plot_pose(walk.positions[25], walk.joints, view="side")
     """
     ax = axes(ax, (2.4, 3.6))
     points = dict(zip(joints, project(pose, view) + offset, strict=True))

@@ -40,6 +40,9 @@ def plot_spectrum(
         by: The column that groups the recordings.
         names: The modes' names, `basis.names`; by default the column `name`, if there is one.
         ax: The axes to draw on.
+
+    Examples:
+        >>> ax = gm.plots.plot_spectrum(gm.energy_spectrum(gm.synthetic.walk()))
     """
     modes = spectrum.drop_duplicates("mode").sort_values("mode")
     numbers = modes["mode"].to_numpy()
@@ -80,9 +83,15 @@ def plot_spectrum(
 def plot_cumulative(
     spectrum: pd.DataFrame, *, by: str | None = None, ranking: str = "frequency", ax: Axes | None = None
 ) -> Axes:
-    """The share of the energy in the first modes, by rising "frequency" or falling "energy".
+    """The share of the energy that the first modes hold together.
 
-    `spectrum` and `by` are as for `plot_spectrum`. Each recording's modes are ranked by its own energies.
+    Args:
+        spectrum, by: As for `plot_spectrum`.
+        ranking: Take the modes by rising "frequency", or by each recording's own falling "energy".
+        ax: The axes to draw on.
+
+    Examples:
+        >>> ax = gm.plots.plot_cumulative(gm.energy_spectrum(gm.synthetic.walk()), ranking="energy")
     """
     if ranking not in ("frequency", "energy"):
         raise ValueError(f'ranking must be "frequency" or "energy", not {ranking!r}.')
@@ -98,7 +107,15 @@ def plot_cumulative(
 
 @styled
 def plot_spectrogram(spectrogram: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """A `spectrogram`'s energy on a logarithmic colour scale. Gaps stay white."""
+    """Each mode's energy over time, on a logarithmic colour scale. Gaps stay white.
+
+    Args:
+        spectrogram: The table of `spectral.spectrogram`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> ax = gm.plots.plot_spectrogram(gm.spectral.spectrogram(gm.synthetic.exercise()))
+    """
     unit = SIGNALS.get(spectrogram.attrs.get("signal", ""))
     return _heat_map(
         spectrogram, "time", "energy", "Time (s)", f"Energy, ({unit})²" if unit else "Energy", ax
@@ -107,7 +124,16 @@ def plot_spectrogram(spectrogram: pd.DataFrame, *, ax: Axes | None = None) -> Ax
 
 @styled
 def plot_joint_spectrum(spectrum: pd.DataFrame, *, max_hz: float = 6.0, ax: Axes | None = None) -> Axes:
-    """A `joint_spectrum`'s shares up to `max_hz`, on a logarithmic colour scale."""
+    """The shares of the energy by mode and temporal frequency, on a logarithmic colour scale.
+
+    Args:
+        spectrum: The table of `spectral.joint_spectrum`.
+        max_hz: The highest temporal frequency shown.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> ax = gm.plots.plot_joint_spectrum(gm.spectral.joint_spectrum(gm.synthetic.walk()))
+    """
     shown = spectrum[spectrum["frequency_hz"] <= max_hz]
     return _heat_map(shown, "frequency_hz", "share", "Temporal frequency (Hz)", _share_label(spectrum), ax)
 
