@@ -32,6 +32,7 @@ nav:
       - tutorials/one-person.md
       - tutorials/graphs-or-pca.md
       - tutorials/exercises.md
+      - tutorials/phone-video.md
   - Data:
       - formats.md
       - manifests.md

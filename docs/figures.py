@@ -30,7 +30,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = sorted((ROOT / "examples").glob("*.py"))
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"!\[[^]]*\]\(([^)]+)\)")
-DOTS_PER_INCH, MAX_WIDTH, COLOURS = 120, 1100, 128
+DOTS_PER_INCH, MAX_PIXELS, COLOURS = 120, 1100, 96
 
 
 class NoRecordingsError(Exception):
@@ -106,9 +106,9 @@ def _store(written: Path, image: Path) -> None:
         shutil.copyfile(written, image)
         return
     with Image.open(written) as picture:
-        width = min(MAX_WIDTH, round(picture.width * DOTS_PER_INCH / picture.info["dpi"][0]))
+        width = min(MAX_PIXELS, round(picture.width * DOTS_PER_INCH / picture.info["dpi"][0]))
         small = picture.convert("RGB")
-    small.thumbnail((width, small.height), Image.Resampling.HAMMING)
+    small.thumbnail((width, MAX_PIXELS), Image.Resampling.HAMMING)
     small.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(image, optimize=True)
 
 
