@@ -99,7 +99,7 @@ def _draw_limbs(assessment: Assessment, ax: Axes) -> None:
     limbs = assessment.limbs
     places = np.arange(len(limbs))
     for place in places[limbs["limb"].isin(_unjudged(assessment))]:
-        ax.text(0.1, place + 0.19, "not judged", transform=ax.get_yaxis_transform(), va="center", color="0.4")
+        ax.text(0.1, place, "not judged", transform=ax.get_yaxis_transform(), va="center", color="0.4")
     for shift, part, tint in ((-0.19, "posture", "0.25"), (0.19, "timing", colour(3))):
         ax.barh(places + shift, limbs[f"{part}_deg"], 0.36, color=tint, label=part)
     ax.set_yticks(places, limbs["limb"].str.replace("_", " "))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -62,7 +63,7 @@ def plot_norm_curves(comparison: NormComparison, *, ax: Axes | None = None) -> F
                 ax.plot(curve["before"], ":", color=colour, lw=1)
         spread = np.sqrt(np.square(own["trial_sd"]).mean())
         title = f"{CURVES[name].name} ({CURVES[name].unit})"
-        ax.set_title(title + f" ±{spread:.2g}" * bool(spread >= 0), size=7, pad=2)
+        ax.set_title(textwrap.fill(title + f" ±{spread:.2g}" * bool(spread >= 0), 34), size=7, pad=2)
         ax.set(xlim=(0, 100), xticks=(0, 50, 100))
         ax.tick_params(labelbottom=name in names[-columns:])
         ax.locator_params("y", nbins=4)
@@ -71,7 +72,8 @@ def plot_norm_curves(comparison: NormComparison, *, ax: Axes | None = None) -> F
     handles += [Line2D([], [], color="black", ls=":", lw=1, label="before")] * ("before" in table)
     band_key = Patch(color=_BAND, label="95% of controls")
     figure.legend(handles=[*handles, band_key], loc="outside upper center", ncols=4, fontsize=8)
-    figure.supxlabel("cycle from that foot's strike (%)", size=8)
+    spreads = "; ± is the standard deviation between trials" * bool(table["trial_sd"].notna().any())
+    figure.supxlabel(f"cycle from that foot's strike (%){spreads}", size=8)
     return figure.figure
 
 

@@ -32,3 +32,10 @@ def panel_grid(
     rows = math.ceil(count / columns)
     figure = canvas(ax, (width, margin + rows * row_height))
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def widen(ax: Axes, least: float) -> None:
+    """Let the vertical axis span `least` or more, so that a joint that holds still looks still."""
+    low, high = ax.get_ylim()
+    more = max(least - (high - low), 0) / 2
+    ax.set_ylim(low - more, high + more)

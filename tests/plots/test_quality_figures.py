@@ -28,3 +28,17 @@ def test_the_noise_response_has_a_series_a_limb_and_the_fit():
     ax = gm.plots.plot_noise_response(pd.DataFrame(columns))
     assert [list(line.get_ydata()) for line in ax.lines] == [[9], [99], [10, 98]]
     plt.close("all")
+
+
+def test_what_a_flat_arm_exercise_does_not_show_is_not_drawn():
+    def flat(amplitude):
+        motion = gm.synthetic.exercise("arm_raise", amplitude=amplitude)
+        return motion.replace(positions=motion.positions * [1, 1, 0], lacks=["depth"])
+
+    figure = gm.plots.plot_assessment(gm.assess(flat(0.7), flat(1)))
+    assert [ax.get_label() for ax in figure.axes[:2]] == ["front", "limbs"]
+    assert [text.get_text() for text in figure.axes[1].texts] == ["not judged"] * 2
+    [ax] = [ax for ax in figure.axes if ax.images]
+    rows = zip(ax.get_yticklabels(), ax.images[0].get_array().mask.all(axis=1), strict=True)
+    assert {label.get_text().split()[-1] for label, blank in rows if blank} == {"hip", "knee", "ankle"}
+    plt.close("all")
