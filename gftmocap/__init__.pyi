@@ -6,6 +6,7 @@ from . import kinematics as kinematics
 from . import learning as learning
 from . import matching as matching
 from . import parallel as parallel
+from . import player as player
 from . import plots as plots
 from . import preprocess as preprocess
 from . import quality as quality
@@ -33,6 +34,7 @@ from .matching import TripletMatcher as TripletMatcher
 from .models import load as load
 from .models import save as save
 from .motion import Motion as Motion
+from .player import view as view
 from .preprocess import repair as repair
 from .quality import QualityClassifier as QualityClassifier
 from .quality import QualityScorer as QualityScorer

@@ -28,6 +28,7 @@ COMMANDS = (
     *(
         "demo",
         "info",
+        "view",
         "convert",
         "repair",
         "fetch",
@@ -42,7 +43,7 @@ COMMANDS = (
     *("recognize", "evaluate", "assess", "reproduce kao2014", "reproduce celiktutan2013"),
 )
 
-_WITHOUT_FIGURES = ("info", "convert", "fetch", "train", "norm")
+_WITHOUT_FIGURES = ("info", "view", "convert", "fetch", "train", "norm")
 _READING: dict[str, tuple[Any, Any]] = {
     "rate": (options.Rate, None),
     "skeleton": (options.Skeleton, None),
@@ -75,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     asked = [name for name in COMMANDS if name.split() == words[: len(name.split())]]
-    if asked in (["assess"], ["gait"]):
+    if asked in (["assess"], ["gait"], ["view"]):
         words = import_module(f"gftmocap.cli.{asked[0]}").arranged(words)
     try:
         build_app(asked or COMMANDS)(words, prog_name="gftmocap")

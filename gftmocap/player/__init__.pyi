@@ -1,0 +1,2 @@
+from .page import Player as Player
+from .viewing import view as view
