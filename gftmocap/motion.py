@@ -51,8 +51,15 @@ def event_table(events: Iterable[Event]) -> pd.DataFrame:
 
 def runs(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """The (start, stop) of each unbroken run of True, as for a slice."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    padded = np.concatenate([[False], mask, [False]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+class Fresh(NamedTuple):
+    """Positions that nobody will write to again, so that a Motion can keep them without a copy."""
+
+    array: Array
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -91,7 +98,7 @@ class Motion:
 
     def __init__(
         self,
-        positions: ArrayLike,
+        positions: ArrayLike | Fresh,
         joints: Iterable[str],
         rate: float,
         *,
@@ -190,7 +197,7 @@ class Motion:
         if wanted == self.joints:
             return self
         return self.replace(
-            positions=self.positions.take(self.indices(wanted), axis=1),
+            positions=Fresh(self.positions.take(self.indices(wanted), axis=1)),
             joints=wanted,
             markers=self.markers,
             signals=self.signals,
@@ -225,6 +232,7 @@ class Motion:
         the list of repairs if they have as many frames as the old ones, or last as long.
         """
         current = {item.name: getattr(self, item.name) for item in fields(self)}
+        current["positions"] = Fresh(self.positions)
         current["events"] = current.pop("annotations")
         current["lacks"] = current.pop("stated_lacks")
         if step is not None:
@@ -242,7 +250,7 @@ class Motion:
         """A copy whose joints and markers have passed through a filter in time. It keeps its signals."""
         markers = self.markers and replace(self.markers, positions=change(self.markers.positions))
         return self.replace(
-            positions=change(self.positions), markers=markers, signals=self.signals, **changes
+            positions=Fresh(change(self.positions)), markers=markers, signals=self.signals, **changes
         )
 
     def _log_for(self, new: Motion, *, moved: bool) -> RepairLog:
@@ -282,8 +290,11 @@ def motion_list(motions: Motion | Iterable[Motion]) -> list[Motion]:
     return [as_motion(item) for item in listed]
 
 
-def _checked_positions(positions: ArrayLike, joints: tuple[str, ...], name: str) -> Array:
-    array = np.array(positions, dtype=np.float64, order="C")
+def _checked_positions(positions: ArrayLike | Fresh, joints: tuple[str, ...], name: str) -> Array:
+    if isinstance(positions, Fresh):
+        array = np.ascontiguousarray(positions.array, dtype=np.float64)
+    else:
+        array = np.array(positions, dtype=np.float64, order="C")
     if array.ndim != 3 or array.shape[1:] != (len(joints), 3) or array.size == 0:
         raise MotionError(
             f"{name}: positions must have the shape (frames, {len(joints)} joints, 3) with at least one "
@@ -292,7 +303,7 @@ def _checked_positions(positions: ArrayLike, joints: tuple[str, ...], name: str)
     if len(set(joints)) < len(joints):
         repeated = [joint for joint, count in Counter(joints).items() if count > 1]
         raise MotionError(f"{name}: more than one joint is named {', '.join(repeated)}.")
-    if not np.isfinite(array).all():
+    if array.flags.writeable and not np.isfinite(array).all():  # else a Motion has checked it
         if np.isinf(array).any():
             raise MotionError(f"{name}: some positions are infinite. Mark a missing joint with NaN.")
         array[np.isnan(array[..., 0] + array[..., 1] + array[..., 2])] = np.nan

@@ -112,6 +112,11 @@ def _ancestors(joint: str) -> list[str]:
 
 def mirror_pairs(joints: Iterable[str]) -> tuple[tuple[str, str], ...]:
     """The (left, right) pairs among joints or own labels, such as LKNE and RKNE, or Knee_L and Knee_R."""
+    return _mirror_pairs(tuple(joints))
+
+
+@lru_cache(maxsize=64)
+def _mirror_pairs(joints: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
     names = standard_order(joints)
     free = set(names)
     pairs = []
@@ -133,11 +138,6 @@ def _right_twins(name: str) -> list[str]:
 
 def mirror_indices(joints: Sequence[str]) -> list[int]:
     """For each joint, the index of its twin on the other side, or its own where it has none."""
-    return list(_twin_indices(tuple(joints)))
-
-
-@lru_cache(maxsize=64)
-def _twin_indices(joints: tuple[str, ...]) -> tuple[int, ...]:
     twins = {a: b for pair in mirror_pairs(joints) for a, b in (pair, pair[::-1])}
     index = {joint: i for i, joint in enumerate(joints)}
-    return tuple(index[twins.get(joint, joint)] for joint in joints)
+    return [index[twins.get(joint, joint)] for joint in joints]

@@ -14,12 +14,16 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 UP = np.array([0.0, 1.0, 0.0])
 
+_ONES = np.ones(3)
 _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
 
 
 def dot(a: Array, b: Array) -> Array:
     """Dot products."""
-    return np.asarray(np.einsum("...k,...k->...", a, b))
+    if a.shape[-1] != 3 or a.ndim + b.ndim < 5:
+        return np.asarray(np.vecdot(a, b))
+    products = a * b  # one large matrix product is thrice as fast as many short sums
+    return np.asarray(products.reshape(-1, 3).dot(_ONES).reshape(products.shape[:-1]))
 
 
 def length(vectors: Array) -> Array:

@@ -82,11 +82,12 @@ def measure_gait(
     cutoff_hz: float | None,
     angles: str = "auto",
     alone: bool = False,
+    mended: Motion | None = None,
 ) -> GaitAnalysis:
     """`analyse_gait` for one trial of many: it leaves its notes on the result, and out of the log.
 
     The graph is then what the trials share, so unless the trial is `alone` it has no say in which cycles are
-    valid. The measures of arms and legs never depend on its joints.
+    valid. The measures of arms and legs never depend on its joints. `mended` is as for `prepare`.
     """
     if events not in EVENT_SOURCES:
         raise MotionError(f"events must be {', '.join(EVENT_SOURCES)}, not {events!r}.")
@@ -102,7 +103,7 @@ def measure_gait(
 
     given = None if graph_name(graph) else _own_basis(graph, motion)
     needed = {*STANDARD_JOINTS, *FEET, *(given.joints if given else ())}
-    mended = repair(motion) if recipe.repair else motion
+    mended = (mended or repair(motion)) if recipe.repair else motion
     body = prepare(motion, recipe, [joint for joint in seen if joint in needed], mended=mended)
     leg, steps = leg_length(body.rough), find_steps(body.rough)
     contacts, broken = clean_contacts(body.rough, steps, leg)
@@ -119,7 +120,7 @@ def measure_gait(
         lacks |= {"travel"}
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
     turns = find_turns(body.motion, replace(cut, turn_reason=turning.reason), list(chosen), body.start_s)
-    of_turns = turn_measures(turns, fit := turning.valid(), spatiotemporal(fit, leg))
+    of_turns = turn_measures(turns, turning.valid(), leg) if turns else {}
     lacks |= set() if turns else {"turns"}
     speeds = _ankle_speeds(body, ground, motion.n_frames)
 
@@ -128,7 +129,7 @@ def measure_gait(
         curves = gait_curves(mended, valid, body.start_s, angles, recipe.cutoff_hz)
         curves = curves.with_forces(force_curves(body.motion, valid, contacts), on_plates=bool(contacts))
         on_graph, lacking = valid.of(basis.joints), lacks | curves.lacks
-        measures = _measures(valid.of(own), on_graph, curves, leg)
+        measures = _measures(on_graph if tuple(own) == basis.joints else valid.of(own), on_graph, curves, leg)
         whole = on_graph.flag_unseen(basis.joints).valid()
         summary = summarise(valid.side, measures, whole) | of_turns
         summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
@@ -144,8 +145,8 @@ def measure_gait(
             treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
             reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
             notes=(*broken, *notes, *_notes(body, valid, motion.lacks), *curves.notes, *basis.notes),
-            _events={e._replace(time=e.time + body.start_s): source for e, source in chosen.items()},
-            _columns=_columns(cycles, measures, body.start_s, lacking),
+            event_sources={e._replace(time=e.time + body.start_s): source for e, source in chosen.items()},
+            cycle_columns=_columns(cycles, measures, curves.definition.name, body.start_s, lacking),
             _speeds=speeds,
             _sides=valid.side,
             _whole=whole,
@@ -192,8 +193,8 @@ def _own_joints(cycles: Cycles, recipe: Recipe) -> Sequence[str]:
     fit = cycles.valid()
     if not len(fit.side):
         return standard_subset(without_lone(cycles.joints))
-    postures = np.where(fit.filled[..., None], np.nan, fit.pose.mean(axis=1))
-    return standard_subset(usable_joints(Motion(postures, cycles.joints, 1), recipe))
+    seen = np.where((fit.gaps | fit.filled)[..., None], np.nan, np.zeros(3))
+    return standard_subset(usable_joints(Motion(seen, cycles.joints, 1), recipe))
 
 
 def _notes(body: Body, valid: Cycles, lacks: Set[str]) -> list[str]:
@@ -225,17 +226,21 @@ def _ankle_speeds(body: Body, ground: Array, n_frames: int) -> Array:
 
 def _measures(own: Cycles, on_graph: Cycles, curves: Curves, leg: float) -> dict[str, Array]:
     of_curves = curve_measures(curves.values, own)
+    of_poses = [
+        body_asymmetry(whole, leg)
+        | limb_asymmetry(limbs)
+        | {"arm_leg_phase_deg": arm_leg_phase_deg(limbs, leg)}
+        for whole, limbs in zip(on_graph.blocks(), own.blocks(), strict=True)
+    ]
     return {
         **spatiotemporal(own, leg),
         **{key: of_curves[key] for key in OF_CURVES},
-        **body_asymmetry(on_graph, leg),
-        **limb_asymmetry(own),
-        "arm_leg_phase_deg": arm_leg_phase_deg(own, leg),
+        **{key: np.concatenate([block[key] for block in of_poses]) for key in of_poses[0]},
     }
 
 
 def _columns(
-    cycles: Cycles, measures: Mapping[str, Array], start_s: float, lacks: Set[str]
+    cycles: Cycles, measures: Mapping[str, Array], angles: str, start_s: float, lacks: Set[str]
 ) -> dict[str, Any]:
     valid = cycles.reason == ""
     spread = np.full((len(measures), len(valid)), np.nan)
@@ -255,6 +260,7 @@ def _columns(
         **shown({"turn_deg": cycles.turn_deg}, lacks),
         **columns,
         "asymmetry_side": weaker_side(balances, balances, pooled=False),
+        "angle_definition": np.full(len(valid), angles),
     }
 
 
@@ -285,8 +291,8 @@ def _without_legs(motion: Motion, recipe: Recipe, reason: str) -> GaitAnalysis:
         treadmill=False,
         reason=reason,
         notes=(),
-        _events={},
-        _columns=_columns(cycles, measures, 0, motion.lacks),
+        event_sources={},
+        cycle_columns=_columns(cycles, measures, curves.definition.name, 0, motion.lacks),
         _speeds=np.empty((0, 2)),
         _sides=cycles.side,
         _whole=no_cycles(()),

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +20,13 @@ def ratio(part: Array, whole: Array) -> Array:
     return part / np.where(whole > 1e-12, whole, np.nan)
 
 
-def posture_and_movement(pose: Array) -> tuple[Array, Array]:
-    """Cycles (cycles, 101, joints, 3) as their mean, and the movement about it at 100 even phases."""
-    posture = pose[:, :-1].mean(axis=1)
-    return posture, pose[:, :-1] - posture[:, None]
+def movement_of(cycles: Cycles) -> Array:
+    """(cycles, 100, joints, 3): each cycle's pose about its mean, at even phases."""
+    return np.asarray(cycles.pose[:, :-1] - _posture(cycles)[:, None])
+
+
+def _posture(cycles: Cycles) -> Array:
+    return np.asarray(cycles.pose[:, :-1].mean(axis=1))
 
 
 def asymmetric_part(movement: Array, joints: Sequence[str]) -> Array:
@@ -39,35 +41,38 @@ def limb_mask(joints: Sequence[str], *limbs: str) -> NDArray[np.bool_]:
 
 def body_asymmetry(cycles: Cycles, leg_length_m: float) -> dict[str, Array]:
     """Each cycle's asymmetry over all its joints, the balance of its limbs, and its postural asymmetry."""
-    posture, movement = posture_and_movement(cycles.pose)
+    posture = _posture(cycles)
     lopsided = np.sqrt(np.mean(np.sum((posture - mirrored(posture, cycles.joints)) ** 2, axis=2), axis=1)) / 2
     postural = {"postural_asymmetry_m": lopsided, "postural_asymmetry_scaled": lopsided / leg_length_m}
-    return _asymmetry(movement, cycles.joints, "") | postural
+    return _asymmetry(cycles, {"": np.ones(len(cycles.joints), dtype=bool)}) | postural
 
 
 def limb_asymmetry(cycles: Cycles) -> dict[str, Array]:
     """Each cycle's asymmetry and balance for the legs, and for the arms."""
-    measures: dict[str, Array] = {}
-    for limb in ("leg", "arm"):
-        limbs = cycles.of(
-            list(compress(cycles.joints, limb_mask(cycles.joints, f"left_{limb}", f"right_{limb}")))
-        )
-        measures |= _asymmetry(posture_and_movement(limbs.pose)[1], limbs.joints, f"_{limb}s")
-    return measures
-
-
-def _asymmetry(movement: Array, joints: Sequence[str], suffix: str) -> dict[str, Array]:
-    energy, uneven = (
-        np.einsum("cpjk,cpjk->cj", part, part) / part.shape[1]
-        for part in (movement, asymmetric_part(movement, joints))
-    )
-    index = ratio(uneven.sum(axis=1), energy.sum(axis=1))
-    left, right = (np.sqrt(energy @ limb_mask(joints, f"{side}_leg", f"{side}_arm")) for side in SIDES)
-    return {
-        f"asymmetry{suffix}": index,
-        f"asymmetry{suffix}_root": np.sqrt(index),
-        f"amplitude{suffix}_si_pct": 100 * ratio(left - right, (left + right) / 2),
+    limbs = {
+        f"_{limb}s": limb_mask(cycles.joints, f"left_{limb}", f"right_{limb}") for limb in ("leg", "arm")
     }
+    return _asymmetry(cycles, limbs)
+
+
+def _asymmetry(cycles: Cycles, parts: Mapping[str, NDArray[np.bool_]]) -> dict[str, Array]:
+    """The measures of each part of the body, which is a mask on the joints, under that part's suffix."""
+    movement = movement_of(cycles)
+    energy, uneven = (
+        np.einsum("cpjk,cpjk->cjk", part, part).sum(axis=2) / part.shape[1]
+        for part in (movement, asymmetric_part(movement, cycles.joints))
+    )
+    sides = [limb_mask(cycles.joints, f"{side}_leg", f"{side}_arm") for side in SIDES]
+    measures = {}
+    for suffix, part in parts.items():
+        index = ratio(uneven[:, part].sum(axis=1), energy[:, part].sum(axis=1))
+        left, right = (np.sqrt(energy[:, part & side].sum(axis=1)) for side in sides)
+        measures |= {
+            f"asymmetry{suffix}": index,
+            f"asymmetry{suffix}_root": np.sqrt(index),
+            f"amplitude{suffix}_si_pct": 100 * ratio(left - right, (left + right) / 2),
+        }
+    return measures
 
 
 def weaker_side(si_pct: Array, of_cycles: Array, *, pooled: bool) -> NDArray[np.str_]:

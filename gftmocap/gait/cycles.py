@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.gait.annotations import times_of
+from gftmocap.gait.poses import BLOCK, Poses
 from gftmocap.gait.swings import MIN_STRIDE, NEAR_STEPS
 from gftmocap.kinematics.room import STRAIGHT_DEG
 from gftmocap.motion import Array, Event, runs
 from gftmocap.preprocess import Body, heading, pelvis_path, rotate, sample_at
+from gftmocap.preprocess.resampling import bracket
 from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES
 from gftmocap.vectors import UP, Mask, across, axes_of, cross, dot, unit
 
@@ -31,11 +35,12 @@ class Cycles:
 
     Attributes:
         joints: Those of `pose`.
+        poses, columns, rows: Where `pose` comes from, and which of its joints and cycles these are.
         side: 0 for a cycle of the left foot, 1 for the right.
         start, other_off, other_strike, off, end: The events. In running `other_off` comes before the
             start; if that one is not seen, it is the next less a stride.
-        pose: (cycles, 101, joints, 3) relative to the pelvis, with x to the left, y up and z ahead.
-        path: (cycles, 101, 3): on the same axes, the pelvis's place over the ground.
+        path: (cycles, 101, 3): on the axes of `pose`, the pelvis's place over the ground.
+        gaps: (cycles, joints): whether a joint is missing anywhere in the cycle.
         filled: (cycles, joints): whether most of a joint's path in the cycle was filled in by repair.
         prints: (cycles, 3, 3): on the same axes, the ankles' places on the ground at the three strikes,
             measured from the first.
@@ -45,19 +50,50 @@ class Cycles:
     """
 
     joints: tuple[str, ...]
+    poses: Poses
+    columns: Sequence[int]
+    rows: NDArray[np.intp]
     side: NDArray[np.int64]
     start: Array
     other_off: Array
     other_strike: Array
     off: Array
     end: Array
-    pose: Array
     path: Array
+    gaps: Mask
     filled: Mask
     prints: Array
     turn_deg: Array
     reason: NDArray[np.str_]
     turn_reason: NDArray[np.str_]
+
+    @cached_property
+    def pose(self) -> Array:
+        """(cycles, 101, joints, 3) relative to the pelvis, with x to the left, y up and z ahead.
+
+        A long recording's is large, so measures reach it through `each` and `weighted`.
+        """
+        return self.poses.at(self.rows, self.columns)
+
+    def blocks(self) -> Iterator[Cycles]:
+        """The cycles, a few at a time."""
+        if len(self.side) <= BLOCK:
+            return iter([self])
+        return (self.chosen(slice(first, first + BLOCK)) for first in range(0, len(self.side), BLOCK))
+
+    def each(self, measure: Callable[[Cycles], NDArray[Any]]) -> NDArray[Any]:
+        """A measure that has a row for each cycle."""
+        return np.concatenate([measure(block) for block in self.blocks()])
+
+    def weighted(self, weights: NDArray[Any], measure: Callable[[Cycles], NDArray[Any]]) -> NDArray[Any]:
+        """The sum of a measure's rows under `weights`, (…, cycles)."""
+        parts = np.split(weights, range(BLOCK, len(self.side), BLOCK), axis=-1)
+        return np.asarray(
+            sum(
+                np.tensordot(part, measure(block), 1)
+                for part, block in zip(parts, self.blocks(), strict=True)
+            )
+        )
 
     @property
     def backward(self) -> NDArray[np.bool_]:
@@ -73,47 +109,55 @@ class Cycles:
         """The same cycles, with the straight ones flagged and not those that turn."""
         return replace(self, reason=self.turn_reason)
 
+    def chosen(self, which: Mask | slice) -> Cycles:
+        """Some of the cycles."""
+        rows = (getattr(self, item.name)[which] for item in fields(self)[3:])
+        return Cycles(self.joints, self.poses, self.columns, *rows)
+
     def valid(self) -> Cycles:
         """The cycles that are not flagged."""
-        return Cycles(
-            self.joints, *(getattr(self, item.name)[self.reason == ""] for item in fields(self)[1:])
-        )
+        return self if (fit := self.reason == "").all() else self.chosen(fit)
 
     def of(self, joints: Sequence[str]) -> Cycles:
         """The same cycles with these joints only."""
-        columns = [self.joints.index(joint) for joint in joints]
-        return replace(
-            self, joints=tuple(joints), pose=self.pose.take(columns, axis=2), filled=self.filled[:, columns]
-        )
+        if tuple(joints) == self.joints:
+            return self
+        own = [self.joints.index(joint) for joint in joints]
+        columns, gaps, filled = [self.columns[i] for i in own], self.gaps[:, own], self.filled[:, own]
+        return replace(self, joints=tuple(joints), columns=columns, gaps=gaps, filled=filled)
 
     def flag_unseen(self, joints: Sequence[str]) -> Cycles:
         """The same cycles, with those flagged in which one of these joints has a gap or is mostly filled."""
-        columns = [self.joints.index(joint) for joint in joints]
-        flags = _unseen(self.pose[..., 0][:, :, columns], self.filled[:, columns])
+        own = [self.joints.index(joint) for joint in joints]
+        if not np.any(list((flags := _unseen(self.gaps[:, own], self.filled[:, own])).values())):
+            return self
         found = np.select(list(flags.values()), list(flags), default="")
         return replace(self, reason=np.where(self.reason == "", found, self.reason))
 
 
 def no_cycles(joints: tuple[str, ...]) -> Cycles:
     """Cycles with no rows."""
-    none, pose, prints = np.empty(0), np.empty((0, N_POINTS, len(joints), 3)), np.empty((0, 3, 3))
-    side, filled = none.astype(int), np.empty((0, len(joints)), dtype=bool)
-    return Cycles(
-        joints,
-        side,
-        none,
-        none,
-        none,
-        none,
-        none,
-        pose,
-        pose.sum(axis=2),
-        filled,
+    none, frames, prints = np.empty(0), np.empty((0, N_POINTS)), np.empty((0, 3, 3))
+    poses = Poses(np.empty((0, len(joints), 3)), none, frames, prints, frames)
+    numbers, masks, words = none.astype(int), np.empty((0, len(joints)), dtype=bool), none.astype(str)
+    rows = (
+        numbers,
+        numbers,
+        *[none] * 5,
+        np.empty((0, N_POINTS, 3)),
+        masks,
+        masks,
         prints,
         none,
-        none.astype(str),
-        none.astype(str),
+        words,
+        words,
     )
+    return Cycles(joints, poses, range(len(joints)), *rows)
+
+
+def blank(count: int) -> Array:
+    """So many cycles of a curve that is not shown, read-only and in no memory."""
+    return np.broadcast_to(np.nan, (count, N_POINTS))
 
 
 def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -> Cycles:
@@ -123,10 +167,10 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     """
     motion = body.motion
     side, times = _timings(events, motion.duration)
-    start, other_off, other_strike, off, end = times.T
+    start, _, other_strike, _, end = times.T
     frames = (start[:, None] + np.outer(end - start, PHASE)) * motion.rate
     pelvis = pelvis_path(motion)
-    pose = sample_at(motion.positions - pelvis[:, None], frames)
+    gaps = _gaps(np.isnan(motion.positions[..., 0] + pelvis[:, :1]), frames)
     filled = body.filled[np.rint(frames).astype(int)].mean(axis=1) > 0.5
     legs = motion.indices(joint for joint in LOWER_BODY_JOINTS if joint in motion.joints)
     ankle_columns = motion.indices(f"{name}_ankle" for name in SIDES)
@@ -143,9 +187,10 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     facing = np.column_stack([np.sin(angle), np.zeros_like(angle), np.cos(angle)])
     ahead = dot(way, unit(sample_at(facing, frames).mean(axis=1)))
     advances = np.einsum("cpk,ck->cp", travel, way)  # of both feet and the pelvis: equal in steady gait
-    swinging = np.einsum("cpsk,ck->scp", pose[:, :, ankle_columns], way)
+    ankles = sample_at(motion.positions[:, ankle_columns] - pelvis[:, None], frames)
+    swinging = np.einsum("cpsk,ck->scp", ankles, way)
     swinging -= swinging.mean(axis=2, keepdims=True)
-    unseen = _unseen(pose[..., 0][:, :, legs], filled[:, legs])
+    unseen = _unseen(gaps[:, legs], filled[:, legs])
     irregular = {
         "implausible timing": _mistimed(times),
         "no progress": advances[:, 2] < MIN_STRIDE * leg / 2,
@@ -165,18 +210,18 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     prints = places[np.arange(len(side))[:, None], [0, 1, 2], np.column_stack([side, 1 - side, side])]
     prints[np.isnan(other_strike), 1] = np.nan
     path = sample_at(on_ground[:, 2], frames)
-    own_pose, own_path, prints = pose @ axes[:, None], path @ axes, (prints - prints[:, :1]) @ axes
+    own_path, prints = path @ axes, (prints - prints[:, :1]) @ axes
 
     # A turn has no one line of travel to measure along, or to judge a cycle by.
+    headings = np.full(frames.shape, np.nan)
     for row in np.flatnonzero(turns):
-        followed = steady_heading(angle, frames[row], np.ptp(frames[row]))
-        own_pose[row] = rotate(pose[row], -followed)
-        own_path[row] = np.cumsum(
-            rotate(np.diff(path[row], axis=0, prepend=path[row, :1]), -followed), axis=0
-        )
-    strides = own_pose[:, :, ankle_columns, 2] - own_pose[:, :, ankle_columns, 2].mean(axis=1, keepdims=True)
+        headings[row] = steady_heading(angle, frames[row], np.ptp(frames[row]))
+        steps = np.diff(path[row], axis=0, prepend=path[row, :1])
+        own_path[row] = np.cumsum(rotate(steps, -headings[row]), axis=0)
+        strides = rotate(ankles[row], -headings[row])[..., 2].T
+        swinging[:, row] = strides - strides.mean(axis=1, keepdims=True)
     unfit = {key: irregular[key] for key in ("implausible timing", "no progress")} | {
-        "legs not alternating": np.sum(strides[..., 0] * strides[..., 1], axis=1) > 0,
+        "legs not alternating": np.sum(swinging[0] * swinging[1], axis=1) > 0,
         "not forwards": ~(ahead > np.sqrt(0.5)),
     }
     flags = {"straight": ~turns} | unseen | unfit
@@ -184,22 +229,9 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     amiss = turns & np.any(list(unfit.values()), axis=0) | ~turns & np.any(list(irregular.values()), axis=0)
     either = _flag_flukes(np.where(turns, turn_reason, reason), amiss & ~unseen["gap"])
     turn_reason = np.where(turns, either, turn_reason)
-    return Cycles(
-        motion.joints,
-        side,
-        start,
-        other_off,
-        other_strike,
-        off,
-        end,
-        own_pose,
-        own_path,
-        filled,
-        prints,
-        turn,
-        reason,
-        turn_reason,
-    )
+    poses = Poses(motion.positions, pelvis, frames, axes, headings)
+    rows = (np.arange(len(side)), side, *times.T, own_path, gaps, filled, prints, turn, reason, turn_reason)
+    return Cycles(motion.joints, poses, range(len(motion.joints)), *rows)
 
 
 def steady_heading(angle: Array, frames: Array, stride: float) -> Array:
@@ -211,11 +243,15 @@ def steady_heading(angle: Array, frames: Array, stride: float) -> Array:
     )
 
 
-def _unseen(paths: Array, filled: Mask) -> dict[str, Mask]:
-    return {
-        "gap": np.asarray(np.isnan(paths).any(axis=(1, 2))),
-        "mostly filled": np.asarray(filled.any(axis=1)),
-    }
+def _gaps(missing: Mask, frames: Array) -> Mask:
+    """(cycles, joints): what is `missing`, (frames, joints), in any frame of a cycle."""
+    so_far = np.concatenate([missing[:1] * 0, np.cumsum(missing, axis=0, dtype=np.int32)], dtype=np.int32)
+    first, last = bracket(frames[:, 0], len(missing))[0], bracket(frames[:, -1], len(missing))[1]
+    return np.asarray(so_far[last + 1] > so_far[first])
+
+
+def _unseen(gaps: Mask, filled: Mask) -> dict[str, Mask]:
+    return {"gap": np.asarray(gaps.any(axis=1)), "mostly filled": np.asarray(filled.any(axis=1))}
 
 
 def _timings(events: Sequence[Event], duration: float) -> tuple[NDArray[np.int64], Array]:

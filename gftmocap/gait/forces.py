@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gftmocap.gait.annotations import SAME_S
-from gftmocap.gait.cycles import N_POINTS, PHASE, Cycles
+from gftmocap.gait.cycles import PHASE, Cycles, blank
 from gftmocap.gait.plates import Contact
 from gftmocap.gait.spatiotemporal import GRAVITY
 from gftmocap.motion import Array, Motion
@@ -22,10 +22,10 @@ def force_curves(motion: Motion, cycles: Cycles, contacts: Sequence[Contact]) ->
     Files seldom state a mass. But while one foot stands alone, its force is the weight times 1 + a / g, where
     the pelvis shows the acceleration a.
     """
-    upward, forward = np.full((2, len(cycles.side), N_POINTS), np.nan)
-    curves = {"vertical_force_bw": upward, "forward_force_bw": forward}
+    curves = dict.fromkeys(("vertical_force_bw", "forward_force_bw"), blank(len(cycles.side)))
     if not contacts:
         return curves
+    upward, forward = (curves := {key: values.copy() for key, values in curves.items()}).values()
     pelvis, impulse, lift = pelvis_path(motion), 0.0, 0.0
     velocity = np.gradient(pelvis, 1 / motion.rate, axis=0)
     over_feet = {side: pelvis - motion.joint(f"{side}_ankle") for side in SIDES}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,14 +11,16 @@ import pandas as pd
 
 from gftmocap.errors import MotionError
 from gftmocap.gait import spectra
-from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS, Cycles
+from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS, PHASE, Cycles
 from gftmocap.gait.events import FEET, find_steps
 from gftmocap.motion import Array, Motion, as_motion
 from gftmocap.parallel import parallel_map
-from gftmocap.preprocess import Body, rotate, usable_joints
+from gftmocap.preprocess import Body, rotate, sample_at, usable_joints
 from gftmocap.spectral import Basis, GraphLike, KineticEnergy, graph_signal, kinetic_basis, resolve_basis
 from gftmocap.spectral.energy.recordings import beside
 from gftmocap.spectral.energy.spectrum import provenance
+from gftmocap.spectral.kinetic.basis import KineticBasis
+from gftmocap.spectral.kinetic.energies import coefficients, mean_moments
 from gftmocap.spectral.signals import body_origin, is_whole, signal_body, turning
 
 
@@ -50,11 +52,9 @@ def kinetic_spectrum(
         >>> int(spectrum["energy_j_kg"].idxmax())
         0
     """
-    energy, body = _measured(motion, graph, cutoff_hz)
+    energy, body, count = _measured(motion, graph, cutoff_hz)
     table = energy.modes[["mode", "eigenvalue", "parity", "energy_j_kg", "share"]].copy()
-    table.attrs = provenance(
-        energy.basis.weighted, "kinetic", len(energy.weights), body.repaired, body.recipe
-    )
+    table.attrs = provenance(energy.basis.weighted, "kinetic", count, body.repaired, body.recipe)
     return table
 
 
@@ -88,7 +88,7 @@ def _modes(motion: Motion, graph: Basis, cutoff_hz: float | None) -> pd.DataFram
     return kinetic_energy(motion, graph, cutoff_hz=cutoff_hz).modes
 
 
-def _measured(motion: Motion, graph: GraphLike, cutoff_hz: float | None) -> tuple[KineticEnergy, Body]:
+def _measured(motion: Motion, graph: GraphLike, cutoff_hz: float | None) -> tuple[KineticEnergy, Body, int]:
     basis = kinetic_basis(resolve_basis(graph, as_motion(motion)))
     feet = [joint for joint in usable_joints(motion) if joint in FEET and joint not in basis.joints]
     body = signal_body(motion, [*basis.joints, *feet], cutoff_hz, axes=True)
@@ -97,8 +97,9 @@ def _measured(motion: Motion, graph: GraphLike, cutoff_hz: float | None) -> tupl
     travel = np.diff(body_origin(smooth, basis.joints), axis=0) * smooth.rate - _belt(body.rough)[1:]
     travel = rotate(travel, -turning(smooth)[:-1])
     whole = is_whole(velocities)
-    weights = np.full(whole.sum(), 1 / whole.sum())
-    return KineticEnergy(basis, velocities[whole], travel[whole], weights, motion.lacks), body
+    velocities, travel = velocities[whole], travel[whole]
+    energy = np.mean(coefficients(basis, velocities, travel) ** 2, axis=0) / 2
+    return KineticEnergy(basis, mean_moments(velocities), motion.lacks, energy), body, len(velocities)
 
 
 def _belt(motion: Motion) -> Array:
@@ -112,35 +113,37 @@ def _belt(motion: Motion) -> Array:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CycleKinetics(KineticEnergy):
-    """Kinetic energy over whole gait cycles, with equal weight for each side.
+    """Kinetic energy over whole gait cycles, with equal weight for each side."""
 
-    Attributes:
-        origins: Where in each cycle the left foot strikes, from 0 to 1.
-    """
-
-    origins: Array
+    _cycles: Cycles
 
     @classmethod
     def of(cls, cycles: Cycles, graph: Basis, lacks: frozenset[str]) -> CycleKinetics:
         """From one or more valid cycles on the graph's joints."""
-        rates = ((N_POINTS - 1) / (cycles.end - cycles.start))[:, None, None]
-        velocities = np.diff(cycles.pose, axis=1) * rates[..., None]
-        travel = np.diff(cycles.path, axis=1) * rates * (np.nan if "travel" in lacks else 1)
-        weights = np.repeat(spectra.side_weights(cycles.side)[:, None] / (N_POINTS - 1), N_POINTS - 1, axis=1)
-        return cls(
-            kinetic_basis(graph), velocities, travel, weights, lacks, spectra.left_strike_phase(cycles)
+        basis, weights = kinetic_basis(graph), spectra.side_weights(cycles.side)
+        moments = cycles.weighted(weights, lambda block: mean_moments(_velocities(block, block.pose)))
+        energy = cycles.weighted(
+            weights, lambda block: np.mean(_coefficients(block, basis, lacks) ** 2, axis=1)
         )
+        return cls(basis, moments, lacks, energy / 2, cycles)
+
+    @property
+    def velocities(self) -> Array:
+        """(cycles, 100, joints, 3), relative to the pelvis, in m/s."""
+        return _velocities(self._cycles, self._cycles.pose)
 
     @cached_property
     def waveforms(self) -> Array:
         """(101, modes): each mode's energy in J/kg through the mean cycle, from the left strike."""
-        energy, phases = np.sum(self.coefficients**2, axis=3) / 2, np.linspace(0, 1, N_POINTS)
-        middles = (phases[1:] + phases[:-1]) / 2
-        shifted = [
-            [np.interp(phases + origin, middles, mode, period=1) for mode in cycle.T]
-            for cycle, origin in zip(energy, self.origins, strict=True)
-        ]
-        return self.in_units(np.tensordot(self.weights.sum(axis=1), shifted, axes=1).T)
+
+        def from_left_strike(block: Cycles, values: Array) -> Array:
+            energy, count = np.sum(values**2, axis=3) / 2, N_POINTS - 1
+            # A velocity belongs midway between two points of the cycle, and the last has the first beside it.
+            at = (np.add.outer(spectra.left_strike_phase(block), PHASE) * count - 0.5) % count
+            closed = np.concatenate([energy, energy[:, :1]], axis=1).reshape(-1, energy.shape[2])
+            return sample_at(closed, at + N_POINTS * np.arange(len(at))[:, None])
+
+        return self.in_units(self._mean(from_left_strike))
 
     @cached_property
     def over_cycle(self) -> pd.DataFrame:
@@ -153,7 +156,26 @@ class CycleKinetics(KineticEnergy):
 
         The ninth and tenth hold all higher odd and even ones too.
         """
-        steady = self.coefficients.mean(axis=1, keepdims=True) ** 2
-        energy = np.concatenate([steady, spectra.harmonic_energy(self.coefficients)], axis=1).sum(axis=3) / 2
-        mean = np.tensordot(self.weights.sum(axis=1), energy, axes=1)
-        return self.tidy("harmonic", range(spectra.N_HARMONICS + 1), mean.T)
+
+        def by_harmonic(_: Cycles, values: Array) -> Array:
+            steady = values.mean(axis=1, keepdims=True) ** 2
+            return np.asarray(
+                np.concatenate([steady, spectra.harmonic_energy(values)], axis=1).sum(axis=3) / 2
+            )
+
+        return self.tidy("harmonic", range(spectra.N_HARMONICS + 1), self._mean(by_harmonic).T)
+
+    def _mean(self, measure: Callable[[Cycles, Array], Array]) -> Array:
+        """Over the cycles, of a measure of some of them and their coefficients."""
+        weights = spectra.side_weights(self._cycles.side)
+        return self._cycles.weighted(weights, lambda b: measure(b, _coefficients(b, self.basis, self.lacks)))
+
+
+def _velocities(cycles: Cycles, paths: Array) -> Array:
+    rates = (N_POINTS - 1) / (cycles.end - cycles.start)
+    return np.asarray((np.diff(paths, axis=1).T * rates).T)
+
+
+def _coefficients(cycles: Cycles, basis: KineticBasis, lacks: frozenset[str]) -> Array:
+    travel = _velocities(cycles, cycles.path) * (np.nan if "travel" in lacks else 1)
+    return coefficients(basis, _velocities(cycles, cycles.pose), travel)

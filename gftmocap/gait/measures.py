@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Set
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -199,7 +199,11 @@ def is_shown(key: str, lacks: Set[str]) -> bool:
 
 def shown(values: Mapping[str, _Value], lacks: Set[str]) -> dict[str, _Value]:
     """The measures or columns, with NaN for each that needs what the recording lacks."""
-    return {key: value if is_shown(key, lacks) else value * np.nan for key, value in values.items()}
+    return {key: value if is_shown(key, lacks) else _blanked(value) for key, value in values.items()}
+
+
+def _blanked(value: Any) -> Any:
+    return value if np.isnan(value).all() else value * np.nan  # a blank curve takes no memory
 
 
 def measure_table() -> pd.DataFrame:

@@ -6,17 +6,17 @@ import html
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.gait import spectra
-from gftmocap.gait.asymmetry import asymmetric_part, posture_and_movement, weaker_side
+from gftmocap.gait.asymmetry import asymmetric_part, movement_of, weaker_side
 from gftmocap.gait.cycles import N_POINTS, Cycles
 from gftmocap.gait.kinetic import CycleKinetics
 from gftmocap.gait.measures import CURVES, is_shown, measure_table, shown
@@ -54,6 +54,7 @@ class GaitAnalysis:
         treadmill: Whether the ground moved.
         reason: Why there is no valid cycle, or "".
         notes: What the analysis had to decide.
+        event_sources, cycle_columns: What `events` and `cycles` hold, before they are tables.
         turning: The same analysis of the turning cycles, if there are any. This one is of the straight ones.
     """
 
@@ -68,8 +69,8 @@ class GaitAnalysis:
     treadmill: bool
     reason: str
     notes: tuple[str, ...]
-    _events: Mapping[Event, str]
-    _columns: Mapping[str, ArrayLike]
+    event_sources: Mapping[Event, str]
+    cycle_columns: Mapping[str, NDArray[Any]]
     _speeds: Array
     _sides: NDArray[np.int64]
     _whole: Cycles  # the valid cycles that show every joint of the graph
@@ -80,12 +81,14 @@ class GaitAnalysis:
     @cached_property
     def events(self) -> pd.DataFrame:
         """DataFrame(time, side, kind, source), where the source is "annotated", "plate" or "detected"."""
-        return event_table(self._events).assign(source=[self._events[e] for e in sorted(self._events)])
+        return event_table(self.event_sources).assign(
+            source=[self.event_sources[e] for e in sorted(self.event_sources)]
+        )
 
     @cached_property
     def cycles(self) -> pd.DataFrame:
         """A row per cycle of either foot. A flagged one has `valid` False, a `reason`, and no measures."""
-        return pd.DataFrame({**self._columns, "angle_definition": self.angle_definition.name})
+        return pd.DataFrame(dict(self.cycle_columns))
 
     @property
     def turns(self) -> pd.DataFrame:
@@ -109,9 +112,14 @@ class GaitAnalysis:
         return len(self._sides)
 
     @property
+    def has_spectrum(self) -> bool:
+        """Whether some valid cycle shows every joint of the graph."""
+        return bool(len(self._whole.side))
+
+    @property
     def side(self) -> str:
         """The asymmetry's side: the one that moves less by a margin that the cycles support, or ""."""
-        of_cycles = np.asarray(self._columns["amplitude_si_pct"])
+        of_cycles = np.asarray(self.cycle_columns["amplitude_si_pct"])
         return str(weaker_side(np.array(self.summary["amplitude_si_pct"]), of_cycles, pooled=True))
 
     @property
@@ -142,8 +150,8 @@ class GaitAnalysis:
     @cached_property
     def mean_curves(self) -> dict[str, Array]:
         """Those of `cycle_curves` that are shown, as (2 sides, 101): each side's mean from its own strike."""
-        means = {key: side_means(self._sides, values) for key, values in self.cycle_curves.items()}
-        return {key: mean for key, mean in means.items() if not np.isnan(mean).all()}
+        curves = self.cycle_curves.items()
+        return {key: side_means(self._sides, values) for key, values in curves if not np.isnan(values).all()}
 
     @property
     def mean_angle_waveforms(self) -> Array:
@@ -181,23 +189,19 @@ class GaitAnalysis:
         ninth and tenth harmonics hold all higher odd and even ones too. `phase_deg` is the φ of
         cos(harmonic × 360° × cycle + φ) in the mean cycle.
         """
-        energy, uneven = (
-            spectra.harmonic_energy(self._modes(part)) for part in (self._movement, self._asymmetric_part)
-        )
-        weights = spectra.side_weights(self._whole.side)
-        cells = {
-            "energy_m2": np.tensordot(weights, energy, axes=1),
-            "share": np.tensordot(self._share_weights, energy, axes=1),
-            "asymmetry": np.tensordot(self._share_weights, uneven, axes=1),
-            "phase_deg": np.degrees(np.angle(self._mean_harmonics[1:])),
-        }
         grid = {"mode": self._mode_numbers, "harmonic": np.arange(1, N_HARMONICS + 1), "axis": AXES}
-        return self._by_axis(grid, **{key: values.swapaxes(0, 1) for key, values in cells.items()})
+        return self._by_axis(grid, **self._cells)
+
+    @property
+    def harmonics(self) -> Array:
+        """(modes, harmonics, 2): the `share` and the `asymmetry` of `spectrum`, summed over the axes."""
+        cells = self._on_axes(share=self._cells["share"], asymmetry=self._cells["asymmetry"])
+        return np.stack(list(cells.values()), axis=-1).sum(axis=2) * (1 if self.has_spectrum else np.nan)
 
     @cached_property
     def kinetic(self) -> CycleKinetics | None:
         """The kinetic spectrum over whole cycles; None without one, or on a graph without masses."""
-        if self.basis and len(self._whole.side):
+        if self.basis and self.has_spectrum:
             with suppress(MotionError):
                 return CycleKinetics.of(self._whole, self.basis, self.lacks)
         return None
@@ -205,7 +209,7 @@ class GaitAnalysis:
     @cached_property
     def asymmetry_by_joint(self) -> pd.DataFrame:
         """DataFrame(joint, axis, asymmetry), which sums to the trial's. Twins hold equal parts."""
-        parts = np.tensordot(self._share_weights, np.mean(self._asymmetric_part**2, axis=1), axes=1)
+        parts = self._whole.weighted(self._share_weights, lambda block: np.mean(_uneven(block) ** 2, axis=1))
         return self._by_axis({"joint": self._joints, "axis": AXES}, asymmetry=parts)
 
     @cached_property
@@ -228,14 +232,12 @@ class GaitAnalysis:
         lengths: its `mean`, and the RMS `cos` and `sin` parts of harmonics 1 and 2, timed from when the left
         leg is furthest ahead. The `level` is the logarithm of the RMS movement in all harmonics.
         """
-        origin = spectra.left_lead_phase(self._whole, self._leg)
-        values = spectra.feature_vector(self._modes(self._whole.pose) / self._leg, self._whole.side, origin)
-        names = [
-            f"mode{m}_{axis}_{part}"
-            for m, axis, part in product(self._mode_numbers.tolist(), AXES, FEATURE_PARTS)
-        ]
+        names = _feature_names(len(self._joints)).view()
+        if not self.has_spectrum:
+            return pd.Series(np.nan, names, float, self.name)
+        values = spectra.feature_vector(self._whole, self._vectors, self._leg)
         values = self._on_axes(features=values.swapaxes(1, 2))["features"].swapaxes(1, 2)
-        return pd.Series(values.ravel() if len(self._whole.side) else np.nan, names, float, self.name)
+        return pd.Series(values.ravel(), names, float, self.name)
 
     @property
     def _joints(self) -> tuple[str, ...]:
@@ -245,28 +247,34 @@ class GaitAnalysis:
     def _mode_numbers(self) -> NDArray[np.int64]:
         return np.arange(1, len(self._joints) + 1)
 
+    @property
+    def _vectors(self) -> Array:
+        return self.basis.vectors if self.basis else np.empty((0, 0))
+
     def _modes(self, values: Array) -> Array:
         return self.basis.transform(values) if self.basis else values
 
     @cached_property
     def _mean_harmonics(self) -> NDArray[np.complex128]:
-        origin = spectra.left_strike_phase(self._whole)
-        mean = spectra.mean_harmonics(self._modes(self._whole.pose), self._whole.side, origin)
-        return mean if len(self._whole.side) else np.full_like(mean, np.nan)
+        mean = self._vectors.T @ spectra.mean_harmonics(self._whole, spectra.left_strike_phase(self._whole))
+        return mean if self.has_spectrum else np.full_like(mean, np.nan)
 
     @cached_property
-    def _movement(self) -> Array:
-        return posture_and_movement(self._whole.pose)[1]
-
-    @property
-    def _asymmetric_part(self) -> Array:
-        return asymmetric_part(self._movement, self._joints)
+    def _cells(self) -> dict[str, Array]:
+        """The columns of `spectrum`, as (modes, harmonics, axes)."""
+        cycles, weights = self._whole, np.array([spectra.side_weights(self._whole.side), self._share_weights])
+        energy, share = cycles.weighted(
+            weights, lambda b: spectra.harmonic_energy(self._modes(movement_of(b)))
+        )
+        uneven = cycles.weighted(weights[1], lambda b: spectra.harmonic_energy(self._modes(_uneven(b))))
+        phase = np.degrees(np.angle(self._mean_harmonics[1:]))
+        cells = {"energy_m2": energy, "share": share, "asymmetry": uneven, "phase_deg": phase}
+        return {key: values.swapaxes(0, 1) for key, values in cells.items()}
 
     @cached_property
     def _share_weights(self) -> Array:
         """Weights that turn cycles' energies into the mean of their shares."""
-        energy: Array = np.sum(self._movement**2, axis=(2, 3)).mean(axis=1)
-        return spectra.side_weights(self._whole.side) / energy
+        return spectra.side_weights(self._whole.side) * (N_POINTS - 1) / spectra.energies(self._whole)
 
     def _on_axes(self, **values: Array) -> dict[str, Array]:
         """Arrays (…, 3 axes), with NaN for what the recording does not show."""
@@ -276,7 +284,7 @@ class GaitAnalysis:
     def _by_axis(self, grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:
         """A long table of the graph's results, which has no rows without a cycle."""
         table = _tidy(grid, **self._on_axes(**values))
-        return table if len(self._whole.side) else table.head(0)
+        return table if self.has_spectrum else table.head(0)
 
     def __repr__(self) -> str:
         known = self.summary[["speed_m_s", "asymmetry"]].dropna()
@@ -290,6 +298,16 @@ class GaitAnalysis:
         table = known.to_html(index=False, float_format="{:.4g}".format)
         angles = f"; {self.angle_definition.describe()}" * bool(self.n_cycles)
         return f"<p>{html.escape(repr(self)[1:-1] + angles)}</p>{table}"
+
+
+def _uneven(cycles: Cycles) -> Array:
+    return asymmetric_part(movement_of(cycles), cycles.joints)
+
+
+@cache
+def _feature_names(n_modes: int) -> pd.Index:
+    parts = product(range(1, n_modes + 1), AXES, FEATURE_PARTS)
+    return pd.Index([f"mode{mode}_{axis}_{part}" for mode, axis, part in parts])
 
 
 def _tidy(grid: Mapping[str, Any], **values: Array) -> pd.DataFrame:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.gait.asymmetry import limb_mask, posture_and_movement, ratio
+from gftmocap.gait.asymmetry import limb_mask, movement_of, ratio
 from gftmocap.gait.cycles import PHASE, Cycles
 from gftmocap.motion import Array
+from gftmocap.spectral.bases.basis import mix_joints
 
 N_HARMONICS = 10
 FEATURE_PARTS = ("mean", "cos1", "cos2", "sin1", "sin2", "level")
@@ -51,23 +52,26 @@ def left_lead_phase(cycles: Cycles, leg_length_m: float) -> Array:
 
     It comes from the first harmonic of the whole cycle, so it is steadier than any event.
     """
-    swing = _swing(cycles, "left_leg", "right_leg") / leg_length_m
+    swing = cycles.each(lambda block: _swing(block, "left_leg", "right_leg")) / leg_length_m
     return np.where(np.abs(swing) > _STILL, -np.angle(swing) / (2 * np.pi), left_strike_phase(cycles))
 
 
-def mean_harmonics(values: Array, side: NDArray[np.int64], origin: Array) -> NDArray[np.complex128]:
-    """Harmonics 0 to 10 of the mean of (cycles, 101, modes, 3), with each timed from its phase `origin`."""
-    shifts = np.exp(2j * np.pi * np.outer(origin, np.arange(N_HARMONICS + 1))) * side_weights(side)[:, None]
-    amplitudes = harmonics(values[:, :-1])[:, : N_HARMONICS + 1]
-    mean: NDArray[np.complex128] = np.einsum("ch,chmk->hmk", shifts, amplitudes)
-    return mean
+def mean_harmonics(cycles: Cycles, origin: Array) -> NDArray[np.complex128]:
+    """Harmonics 0 to 10 of the mean pose, (11, joints, 3), with each cycle timed from its phase `origin`."""
+    shifts = np.exp(2j * np.pi * np.outer(np.arange(N_HARMONICS + 1), origin)) * side_weights(cycles.side)
+    every_pair = cycles.weighted(shifts, lambda block: harmonics(block.pose[:, :-1])[:, : N_HARMONICS + 1])
+    return np.moveaxis(np.diagonal(every_pair), -1, 0)
 
 
-def feature_vector(modes: Array, side: NDArray[np.int64], origin: Array) -> Array:
-    """(modes, 3, `FEATURE_PARTS`) for cycles' coefficients (cycles, 101, modes, 3) in leg lengths."""
-    amplitudes = mean_harmonics(modes, side, origin)
+def feature_vector(cycles: Cycles, vectors: Array, leg_length_m: float) -> Array:
+    """(modes, 3, `FEATURE_PARTS`) in leg lengths, for the modes in the columns of `vectors`."""
+    scaled = vectors / leg_length_m
+    amplitudes = scaled.T @ mean_harmonics(cycles, left_lead_phase(cycles, leg_length_m))
     waves = amplitudes[1 : _FEATURE_HARMONICS + 1] / np.sqrt(2)
-    level = np.tensordot(side_weights(side), np.log(modes[:, :-1].std(axis=1) + _STILL), axes=1)
+    level = cycles.weighted(
+        side_weights(cycles.side),
+        lambda block: np.log(mix_joints(scaled, block.pose[:, :-1]).std(axis=1) + _STILL),
+    )
     return np.concatenate([amplitudes[:1].real, waves.real, -waves.imag, level[None]]).transpose(1, 2, 0)
 
 
@@ -97,9 +101,20 @@ def _swing(cycles: Cycles, limb: str, against: str) -> NDArray[np.complex128]:
 
 def waveform_variability_pct(cycles: Cycles) -> float:
     """The RMS spread of the cycles' movement about its mean for that side, as a share of the RMS movement."""
-    movement = posture_and_movement(cycles.pose)[1]
-    sides = [movement[cycles.side == side] for side in set(cycles.side)]
-    if (freedom := len(movement) - len(sides)) < 2:
+    counts = np.bincount(cycles.side, minlength=2)
+    if (freedom := counts.sum() - np.count_nonzero(counts)) < 2:
         return np.nan
-    spread = sum(np.sum((side - side.mean(axis=0)) ** 2) for side in sides) / freedom
-    return float(100 * np.sqrt(ratio(np.asarray(spread), np.sum(movement**2, axis=(1, 2, 3)).mean())))
+    means = cycles.weighted(
+        (cycles.side == np.arange(2)[:, None]) / np.maximum(counts, 1)[:, None], movement_of
+    )
+    spread = cycles.each(lambda block: _squares(movement_of(block) - means[block.side])).sum() / freedom
+    return float(100 * np.sqrt(ratio(spread, energies(cycles).mean())))
+
+
+def energies(cycles: Cycles) -> Array:
+    """Each cycle's movement, squared and summed over its phases, joints and axes."""
+    return cycles.each(lambda block: _squares(movement_of(block)))
+
+
+def _squares(movement: Array) -> Array:
+    return np.asarray(np.einsum("cpjk,cpjk->c", movement, movement))

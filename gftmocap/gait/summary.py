@@ -63,8 +63,8 @@ def summarise(side: NDArray[np.int64], measures: Mapping[str, Array], whole: Cyc
 def side_means(side: NDArray[np.int64], values: Array) -> Array:
     """(2 sides, n): the mean of each side's cycles (cycles, n), without those that are NaN."""
     own = (side == np.arange(2)[:, None]).astype(float)
-    counts = own @ ~np.isnan(values)
-    return np.asarray(own @ np.nan_to_num(values) / np.where(counts, counts, np.nan))
+    counts = own @ (known := ~np.isnan(values))
+    return np.asarray(own @ np.where(known, values, 0.0) / np.where(counts, counts, np.nan))
 
 
 def _percent(part: float, whole: float) -> float:

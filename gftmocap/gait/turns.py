@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from gftmocap.gait.cycles import Cycles, steady_heading
 from gftmocap.gait.measures import OF_LEGS_IN_TURNS
+from gftmocap.gait.spatiotemporal import spatiotemporal
 from gftmocap.motion import Array, Event, Motion, runs
 from gftmocap.preprocess import heading
 from gftmocap.skeleton import SIDES
@@ -57,10 +58,9 @@ def is_inner(cycles: Cycles) -> Array:
     return np.where(cycles.turns, (cycles.turn_deg < 0) == cycles.side, np.nan)
 
 
-def turn_measures(turns: Sequence[Turn], cycles: Cycles, measures: Mapping[str, Array]) -> dict[str, float]:
-    """The family "turn" of `measure_table`, from the fit turning cycles and their measures."""
-    if not turns:
-        return {}
+def turn_measures(turns: Sequence[Turn], cycles: Cycles, leg_length_m: float) -> dict[str, float]:
+    """The family "turn" of `measure_table`, from one or more turns and the fit turning cycles."""
+    measures = spatiotemporal(cycles, leg_length_m)
     summary = {
         f"turn_{key}": float(np.mean([getattr(turn, key) for turn in turns]))
         for key in ("angle_deg", "duration_s", "steps")

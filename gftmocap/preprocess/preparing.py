@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gftmocap.motion import Array, Motion, as_motion
+from gftmocap.motion import Array, Fresh, Motion, as_motion
 from gftmocap.preprocess.bridging import bridge
 from gftmocap.preprocess.ends import active, in_view, settled
 from gftmocap.preprocess.facing import face_forward, follow_turns
@@ -88,7 +88,7 @@ def prepare(
     start_s, end_s = frames.start / motion.rate, (frames.stop - 1) / motion.rate
     body = whole if frames.stop - frames.start == whole.n_frames else whole.crop(start_s, end_s)
     repaired = (
-        _share_repaired(body, motion.positions[frames, motion.indices(joints)])
+        _share_repaired(body, motion.positions[frames], motion.indices(joints))
         if body.repair_log.repairs
         else 0.0
     )
@@ -99,7 +99,7 @@ def prepare(
     # 3. The axes come from what was seen, and not from bridges.
     up = None if recipe.up == "recorded" else find_up(body, recipe.up)
     if up is not None:
-        body = body.replace(positions=levelled(body.positions, up), step="levelled")
+        body = body.replace(positions=Fresh(levelled(body.positions, up)), step="levelled")
     if recipe.heading != "recorded":
         body = face_forward(body)
 
@@ -113,10 +113,11 @@ def prepare(
     return Body(recipe, body, start_s, seen, filled, repaired, up is not None)
 
 
-def _share_repaired(body: Motion, recorded: Array) -> float:
+def _share_repaired(body: Motion, recorded: Array, columns: list[int]) -> float:
     """The share of positions that were filled, or that differ from the recorded ones in a listed repair."""
     listed = np.zeros(body.n_frames, dtype=bool)
     for made in body.repair_log.repairs:
         listed[round(made.start_s * body.rate) : round(made.end_s * body.rate) + 1] = True
-    changed = ~np.isclose(body.positions[listed], recorded[listed], equal_nan=True).all(axis=2)
+    before = recorded[listed].take(columns, axis=1)
+    changed = ~np.isclose(body.positions[listed], before, equal_nan=True).all(axis=2)
     return float(np.count_nonzero(changed | body.filled[listed]) / (body.n_frames * len(body.joints)))

@@ -6,7 +6,7 @@ import math
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess.filters import lowpass_array
@@ -48,8 +48,16 @@ def sample_at(values: Array, frames: ArrayLike) -> Array:
 
     A sample that touches a gap is NaN. Frame numbers beyond either end take that end's row.
     """
-    at = np.clip(np.asarray(frames, dtype=np.float64), 0, len(values) - 1)
-    before, after = np.floor(at + _SLACK).astype(int), np.ceil(at - _SLACK).astype(int)
-    share = (at - before).reshape(at.shape + (1,) * (values.ndim - 1))
-    samples: Array = values[before] + share * (values[after] - values[before])
-    return samples
+    before, after = bracket(frames, len(values))
+    share = np.clip(frames, 0, len(values) - 1) - before
+    first, samples = values.take(before, axis=0), values.take(after, axis=0).astype(np.float64, copy=False)
+    samples -= first
+    samples *= share.reshape(share.shape + (1,) * (values.ndim - 1))
+    samples += first
+    return np.asarray(samples)
+
+
+def bracket(frames: ArrayLike, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The whole frames, of `count`, before and after each fractional one; twice the same for a whole one."""
+    at = np.clip(frames, 0, count - 1)
+    return np.floor(at + _SLACK).astype(np.intp), np.ceil(at - _SLACK).astype(np.intp)

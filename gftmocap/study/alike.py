@@ -22,7 +22,7 @@ def measure_alike(
     Where only some groups mostly turn, the turn is their point, and their turning cycles are measured.
     """
     table = cohort.table
-    work = list(map(Source, cohort.motions, table["path"], table["has_all_joints"]))
+    work = list(map(Source, cohort.motions, cohort.mended, table["path"], table["has_all_joints"]))
 
     def measured() -> list[Trial]:
         return parallel_map(

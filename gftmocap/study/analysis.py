@@ -18,6 +18,8 @@ from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.io.recordings import Recordings, Sources, read_many
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array
+from gftmocap.parallel import parallel_map
+from gftmocap.preprocess import repair
 from gftmocap.spectral import GRAPH_NAMES, GraphLike, compare_bases, energy_spectra, graph_name
 from gftmocap.spectral.energy.summaries import SUMMARY
 from gftmocap.study.alike import measure_alike
@@ -78,6 +80,8 @@ def run_study(
         random_state: Seeds the permutations.
     """
     cohort = assemble_cohort(sources if isinstance(sources, Recordings) else read_many(sources), by, graph)
+    if cutoff_hz:
+        cohort = replace(cohort, mended=parallel_map(repair, cohort.motions, description="Repairing"))
     cohort, spectra = _with_spectra(cohort, cutoff_hz)
     basis, table, notes = cohort.basis, cohort.table, list(cohort.notes)
     if len(slopes := as_list([*cohort.numbers, *as_list(against)])) > 1:
@@ -138,6 +142,7 @@ def run_study(
         subjects=subjects,
         waveforms=_tidy(subjects, {"waveform": names, "cycle_pct": range(N_POINTS)}, value=curves),
         harmonics=_tidy(subjects, cells, share=share, asymmetry=asymmetry),
+        postures=means.of([trial.posture for trial in measured]),
         moments=moments,
         joint_centres=joint_centres(measured),
         tests=with_carriers(found.tests, design, basis, subjects[tested], moments[tested]),
@@ -170,7 +175,7 @@ def _with_spectra(cohort: Cohort, cutoff_hz: float | None) -> tuple[Cohort, pd.D
     """The cohort less those whose spectrum fails, and a row for each: blank if it lacks some joints."""
     table = cohort.table
     whole = table.index[table["has_all_joints"]]
-    spectra = energy_spectra([cohort.motions[row] for row in whole], cohort.basis, cutoff_hz=cutoff_hz)
+    spectra = energy_spectra([cohort.mended[row] for row in whole], cohort.basis, cutoff_hz=cutoff_hz)
     shares = spectra.table["share"].to_numpy().reshape(len(spectra.kept), -1)
     values = spectra.summary[list(SUMMARY)].set_axis(whole[list(spectra.kept)])
     values[mode_shares(cohort.basis)] = shares
@@ -180,6 +185,7 @@ def _with_spectra(cohort: Cohort, cutoff_hz: float | None) -> tuple[Cohort, pd.D
     cohort = replace(
         cohort,
         motions=[cohort.motions[row] for row in kept],
+        mended=[cohort.mended[row] for row in kept],
         table=table.loc[kept].reset_index(drop=True),
         left_out=pd.concat([cohort.left_out, others], ignore_index=True),
     )
@@ -189,7 +195,7 @@ def _with_spectra(cohort: Cohort, cutoff_hz: float | None) -> tuple[Cohort, pd.D
 def _compare_with_pca(
     cohort: Cohort, rows: pd.Series, graph: GraphLike, cutoff_hz: float | None
 ) -> pd.DataFrame:
-    motions = [motion.select(cohort.basis.joints) for motion in compress(cohort.motions, rows)]
+    motions = [motion.select(cohort.basis.joints) for motion in compress(cohort.mended, rows)]
     subjects = cohort.table["subject"][rows].to_numpy()
     return compare_bases(
         motions,
@@ -205,7 +211,7 @@ def _trial_values(
 ) -> pd.DataFrame:
     """A row for each trial, with every scalar measure."""
     # What is left of a symmetric gait's indices is rounding, and must not be tested.
-    values = pd.concat([stacked([trial.summary for trial in trials]), spectra], axis=1).round(10)
+    values = pd.concat([pd.DataFrame([trial.summary for trial in trials]), spectra], axis=1).round(10)
     if control is not None:
         features, table = stacked([trial.features for trial in trials]), cohort.table
         try:
@@ -237,8 +243,8 @@ def _independent(cohort: Cohort, counted: pd.Series, subjects: pd.DataFrame) -> 
 
 def _cycle_table(trials: Sequence[Trial], table: pd.DataFrame) -> pd.DataFrame:
     parts = [trial.cycles for trial in trials]
-    owners = table[["path", *KEYS]].loc[table.index.repeat([len(part) for part in parts])]
-    cycles = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+    owners = table[["path", *KEYS]].loc[table.index.repeat([len(part["cycle"]) for part in parts])]
+    cycles = pd.DataFrame({key: np.concatenate([part[key] for part in parts]) for key in parts[0]})
     return pd.concat([owners.reset_index(drop=True), cycles], axis=1)
 
 

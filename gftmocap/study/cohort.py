@@ -38,6 +38,7 @@ class Cohort:
 
     Attributes:
         motions: One for each row of `table`.
+        mended: The same, once a study has repaired them for all its analyses.
         table: Starts with ``path``, ``subject``, ``group``, ``mirrored``, ``recording_number`` (one for
             all copies) and ``has_all_joints`` (of the basis), and keeps the user's columns.
         basis: On the joints that most recordings of each group have.
@@ -51,6 +52,7 @@ class Cohort:
     """
 
     motions: list[Motion]
+    mended: list[Motion]
     table: pd.DataFrame
     basis: Basis
     factors: pd.DataFrame
@@ -110,7 +112,17 @@ def assemble_cohort(recordings: Recordings, by: str | Sequence[str] | None, grap
         basis, table["has_all_joints"] = _usual_basis(graph, motions, table["group"], caveats)
         notes += basis.notes
     return Cohort(
-        motions, table, basis, factors, own, numbers, left_out, subjects_known, tuple(notes), tuple(caveats)
+        motions,
+        motions,
+        table,
+        basis,
+        factors,
+        own,
+        numbers,
+        left_out,
+        subjects_known,
+        tuple(notes),
+        tuple(caveats),
     )
 
 

@@ -86,7 +86,7 @@ class Study:
     test_notes: tuple[str, ...]
     gait_recipe: Recipe
     settings: Mapping[str, Any]
-    postures: Array | None = None
+    postures: Array
 
     @cached_property
     def measures(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.files import checksum
@@ -43,17 +44,20 @@ class Trial:
     Attributes:
         facts: Its format, length, gaps, events, checksums, and the `reason` for having no valid cycle.
         summary: The gait's scalar measures, and the kinetic spectrum's.
+        cycles: The columns of `GaitAnalysis.cycles`.
         waveforms: Each side's `mean_curves`, and each mode along each axis in leg lengths about its mean.
+        posture: (modes, 3): that mean.
         moments: (joints, joints): the velocities' second moments, which tell what carries a kinetic mode.
         joint_sources: How each joint was placed.
         harmonics: (modes, harmonics, 2): each cell's share of the energy, and its asymmetry.
     """
 
     facts: dict[str, Any]
-    summary: pd.Series
-    cycles: pd.DataFrame
+    summary: dict[str, float]
+    cycles: dict[str, NDArray[Any]]
     features: pd.Series
     waveforms: dict[str, Array]
+    posture: Array
     moments: Array
     joint_sources: dict[str, str]
     harmonics: Array
@@ -66,12 +70,14 @@ class Source(NamedTuple):
     """A motion, and what a study needs to know to measure it.
 
     Attributes:
+        mended: The same after `repair`, unless there is to be none.
         path: What it was read from.
         whole: Whether it has all of the basis's joints.
         cycles: Its "straight" ones, its "turning" ones, or those mirrored so that "left is inner".
     """
 
     motion: Motion
+    mended: Motion
     path: str
     whole: bool
     cycles: Literal["straight", "turning", "left is inner"] = "straight"
@@ -79,10 +85,10 @@ class Source(NamedTuple):
 
 def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff_hz: float | None) -> Trial:
     """Analyse one motion."""
-    motion, path, whole, kind = source
+    motion, mended, path, whole, kind = source
     graph = basis if whole else named_basis("natural", LEG_JOINTS)
     analyse = partial(measure_gait, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz)
-    gait = analyse(motion)
+    gait = analyse(motion, mended=mended)
     inner = list(gait.turns["inner_leg"]) if gait.turning else []
     if mirrored := kind == "left is inner" and inner.count("right") > inner.count("left"):
         gait = analyse(mirror(motion))
@@ -91,23 +97,24 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
     curves = gait.mean_curves if gait.n_cycles else {}
     waveforms = {f"{side}_{key}": mean[i] for key, mean in curves.items() for i, side in enumerate(SIDES)}
     harmonics = np.full((len(basis.joints), N_HARMONICS, 2), np.nan)
-    if whole and gait.n_cycles and len(gait.spectrum):
+    posture = np.full((len(basis.joints), len(AXES)), np.nan)
+    if whole and gait.has_spectrum:
         modes = gait.mean_mode_waveforms.reshape(N_POINTS, -1).T / gait.summary["leg_length_m"]
         names = [f"mode{mode + 1}_{axis}" for mode in range(len(basis.joints)) for axis in AXES]
-        waveforms |= dict(zip(names, modes - modes[:, :-1].mean(axis=1, keepdims=True), strict=True))
-        cells = [gait.spectrum[column].to_numpy() for column in ("share", "asymmetry")]
-        harmonics = np.stack(cells, axis=-1).reshape(-1, N_HARMONICS, len(AXES), 2).sum(axis=2)
-    summary, cycles, features = gait.summary, gait.cycles, gait.features
+        posture, harmonics = modes[:, :-1].mean(axis=1).reshape(posture.shape), gait.harmonics
+        waveforms |= dict(zip(names, modes - posture.reshape(-1, 1), strict=True))
+    summary, cycles, features = gait.summary, dict(gait.cycle_columns), gait.features
     if not whole:
         summary, features = summary.mask(summary.index.isin(_WHOLE_BODY)), features[:0]
-        cycles = cycles.assign(**{key: np.nan for key in _WHOLE_BODY if key in cycles}, asymmetry_side="")
+        cycles |= {key: cycles[key] * np.nan for key in _WHOLE_BODY if key in cycles}
+        cycles["asymmetry_side"] = np.full(len(cycles["cycle"]), "")
     facts = {
         "format": motion.format,
         "rate_hz": motion.rate,
         "duration_s": motion.duration,
         "missing_pct": 100
         * np.isnan(motion.positions[:, motion.indices(basis.joints if whole else motion.joints), 0]).mean(),
-        "events": " and ".join(sorted(set(gait.events["source"]))),
+        "events": " and ".join(sorted(set(gait.event_sources.values()))),
         "angles": gait.angle_definition.describe() if gait.n_cycles else "",
         "treadmill": gait.treadmill,
         "asymmetry_side": gait.side if whole else "",
@@ -126,14 +133,15 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
     # The graph's notes, and the share that was repaired, are given once for the whole study.
     own = (note for note in gait.notes if note not in graph.notes and "were repaired" not in note)
     notes = (*motion.assumptions, *own)
-    energies, moments = _kinetic(gait, motion if whole else None, basis, cutoff_hz)
-    summary, sources = pd.concat([summary, energies]), dict(motion.joint_sources)
+    energies, moments = _kinetic(gait, mended if whole else None, basis, cutoff_hz)
+    sources = dict(motion.joint_sources)
     return Trial(
         facts,
-        summary,
+        dict(zip(summary.index.tolist(), summary.tolist(), strict=True)) | energies,
         cycles,
         features,
         waveforms,
+        posture,
         moments,
         sources,
         harmonics,
@@ -145,7 +153,7 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
 
 def _kinetic(
     gait: GaitAnalysis, motion: Motion | None, basis: Basis, cutoff_hz: float | None
-) -> tuple[pd.Series, Array]:
+) -> tuple[dict[str, float], Array]:
     """The kinetic spectrum's measures and moments: over whole cycles in gait, and else over the recording."""
     energy: KineticEnergy | None = gait.kinetic if motion else None
     if motion and not gait.n_cycles:
@@ -153,9 +161,9 @@ def _kinetic(
             energy = kinetic_energy(motion, basis, cutoff_hz=cutoff_hz)
     names = [*kinetic_energies(basis), *kinetic_shares(basis), *[INTERNAL] * bool(kinetic_energies(basis))]
     if energy is None:
-        return pd.Series(np.nan, names), np.full((len(basis.joints),) * 2, np.nan)
-    joules, shares = (energy.modes[column].to_numpy() for column in ("energy_j_kg", "internal_share"))
-    return pd.Series([*joules, *shares[1:], joules[1:].sum()], names), energy.moments
+        return dict.fromkeys(names, np.nan), np.full((len(basis.joints),) * 2, np.nan)
+    joules = energy.energy_j_kg
+    return dict(zip(names, [*joules, *energy.internal_shares, joules[1:].sum()], strict=True)), energy.moments
 
 
 def stacked(series: Sequence[pd.Series]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.io.body.assemble import with_markers
 from gftmocap.markers import Markers
-from gftmocap.motion import Motion, as_motion
+from gftmocap.motion import Fresh, Motion, as_motion
 from gftmocap.preprocess.mirroring import mirror
 from gftmocap.preprocess.repairing.continuity import Mask
 from gftmocap.preprocess.repairing.interpolating import gaps_of
@@ -98,7 +98,7 @@ def _mended(motion: Motion, *, find: bool, max_gap_s: float | None) -> tuple[Mot
             mended = _remade(motion, replace(markers, positions=paths))
             filled = _resting_on(mended, filled)
         else:
-            mended = motion.replace(positions=paths, signals=motion.signals)
+            mended = motion.replace(positions=Fresh(paths), signals=motion.signals)
         # Rounding in a fill must not give a flat or pinned recording a depth or a path.
         lacks = motion.stated_lacks | (motion.lacks & {"depth", "travel"})
         motion = mended.replace(lacks=lacks, step=f"{count} {'fault' if count == 1 else 'faults'} repaired")

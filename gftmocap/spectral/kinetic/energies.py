@@ -11,7 +11,7 @@ import pandas as pd
 
 from gftmocap.motion import Array
 from gftmocap.spectral.kinetic.basis import KineticBasis
-from gftmocap.spectral.moments import shares
+from gftmocap.spectral.moments import over_joints, shares
 from gftmocap.spectral.signals import AXES
 
 
@@ -24,6 +24,22 @@ def carrier_words(joints: Sequence[str]) -> str:
     return " and ".join(dict.fromkeys(words)).replace("_", " ")
 
 
+def coefficients(basis: KineticBasis, velocities: Array, travel: Array) -> Array:
+    """(…, modes, 3), from velocities (…, joints, 3) relative to the pelvis and the pelvis's own, (…, 3).
+
+    Travel moves every joint alike, so it is in mode 1 alone.
+    """
+    values = basis.transform(velocities)
+    values[..., 0, :] += np.sqrt(basis.mass.sum()) * travel
+    return values
+
+
+def mean_moments(velocities: Array) -> Array:
+    """(…, joints, joints): the mean of Σ over axes v vᵀ, for (…, samples, joints, 3)."""
+    rows = velocities.reshape(*velocities.shape[:-2], -1)
+    return over_joints(rows.swapaxes(-1, -2) @ rows) / rows.shape[-2]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class KineticEnergy:
     """A movement's mean kinetic energy in J/kg, by mode of the skeleton graph.
@@ -32,31 +48,25 @@ class KineticEnergy:
 
     Attributes:
         basis: The modes.
-        velocities: (…, joints, 3) relative to the pelvis, in m/s along `AXES`.
-        travel: (…, 3): the pelvis's velocity over the ground, or NaN.
-        weights: (…): how much each sample counts. They sum to 1.
+        moments: (joints, joints): the mean of Σ over axes v vᵀ, for velocities relative to the pelvis. Pool
+            these for `basis.carriers` of many trials.
         lacks: As `Motion.lacks`.
     """
 
     basis: KineticBasis
-    velocities: Array
-    travel: Array
-    weights: Array
+    moments: Array
     lacks: frozenset[str]
+    _energy: Array  # (modes, axes)
 
-    @cached_property
-    def coefficients(self) -> Array:
-        """(…, modes, 3). Travel moves every joint alike, so it is in mode 1 alone."""
-        values = self.basis.transform(self.velocities)
-        values[..., 0, :] += np.sqrt(self.basis.mass.sum()) * self.travel
-        return values
+    @property
+    def energy_j_kg(self) -> Array:
+        """Each mode's."""
+        return self.in_units(self._energy.sum(axis=1))
 
-    @cached_property
-    def moments(self) -> Array:
-        """(joints, joints): the mean of Σ over axes v vᵀ. Pool these for `basis.carriers` of many trials."""
-        rows = self.velocities * np.sqrt(self.weights)[..., None, None]
-        rows = rows.reshape(-1, *rows.shape[-2:])
-        return np.tensordot(rows, rows, axes=((0, 2), (0, 2)))
+    @property
+    def internal_shares(self) -> Array:
+        """The share of each mode after the first in the sum of those."""
+        return shares(self._energy[1:].sum(axis=1))
 
     @cached_property
     def modes(self) -> pd.DataFrame:
@@ -70,9 +80,9 @@ class KineticEnergy:
             "mode": np.arange(1, len(energy) + 1),
             "eigenvalue": basis.weighted.eigenvalues,
             "parity": basis.weighted.parity,
-            "energy_j_kg": self.in_units(energy),
+            "energy_j_kg": self.energy_j_kg,
             "share": shares(energy),
-            "internal_share": np.append(np.nan, shares(energy[1:])),
+            "internal_share": np.append(np.nan, self.internal_shares),
             "key": basis.keys,
             "name": basis.names,
             "carried_by": [carrier_words(joints) for joints, _ in basis.carriers(self.moments)],
@@ -94,10 +104,6 @@ class KineticEnergy:
         """The energies, or NaN if the recording has no scale."""
         return energy * (np.nan if "scale" in self.lacks else 1)
 
-    @cached_property
-    def _energy(self) -> Array:
-        return np.tensordot(self.weights, self.coefficients**2, axes=self.weights.ndim) / 2
-
     def __repr__(self) -> str:
-        first, *others = self.modes["energy_j_kg"]
+        first, *others = self.energy_j_kg
         return f"<KineticEnergy: {first:.3g} J/kg in the centre of mass, {sum(others):.3g} J/kg internal>"
