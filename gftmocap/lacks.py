@@ -29,23 +29,30 @@ _PINNED = 0.01  # of the widest range of any joint; on a treadmill the pelvis ha
 
 def evident_lacks(positions: NDArray[np.float64], joints: Sequence[str]) -> set[str]:
     """Those of `LACKS` that the positions themselves show. A missing scale is not one: it must be stated."""
-    ranges = dict(zip(joints, np.fmax.reduce(positions) - np.fmin.reduce(positions), strict=True))
-    seen = {joint for joint, spans in ranges.items() if not np.isnan(spans[0])}
+    spans = np.fmax.reduce(positions) - np.fmin.reduce(positions)
+    seen = [joint for joint, lost in zip(joints, np.isnan(spans[:, 0]).tolist(), strict=True) if not lost]
+    origins = [spans[joints.index(joint)] for joint in ("pelvis", "neck") if joint in seen]
+    if set(hips := [f"{side}_hip" for side in SIDES]) <= set(seen):
+        middle = sum(positions[:, joints.index(hip)] for hip in hips) / 2
+        origins.append(np.fmax.reduce(middle) - np.fmin.reduce(middle))
+    widest = np.fmax.reduce(spans, axis=None, initial=0.0)
+    lacks = {
+        "depth": is_projected(positions, joints),
+        "travel": any(origin[::2].max() < _PINNED * widest for origin in origins),
+    }
+    return lacking_parts(seen) | {name for name, is_lacking in lacks.items() if is_lacking}
+
+
+def lacking_parts(joints: Sequence[str]) -> set[str]:
+    """Which of arms, legs and trunk these joints do not make."""
 
     def both(*parts: str) -> bool:
-        return all(any(f"{side}_{part}" in seen for part in parts) for side in SIDES)
+        return all(any(f"{side}_{part}" in joints for part in parts) for side in SIDES)
 
-    origins = [ranges[joint] for joint in ("pelvis", "neck") if joint in seen]
-    if both("hip"):
-        middle = positions[:, [joints.index(f"{side}_hip") for side in SIDES]].mean(axis=1)
-        origins.append(np.fmax.reduce(middle) - np.fmin.reduce(middle))
-    widest = max((ranges[joint].max() for joint in seen), default=0.0)
     shown = {
         "arms": both("elbow", "wrist"),
         "legs": both("hip") and both("knee") and both("ankle"),
-        "trunk": "neck" in seen or both("shoulder"),
-        "depth": not is_projected(positions, joints),
-        "travel": not any(origin[::2].max() < _PINNED * widest for origin in origins),
+        "trunk": "neck" in joints or both("shoulder"),
     }
     return {name for name, is_shown in shown.items() if not is_shown}
 

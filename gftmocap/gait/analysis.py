@@ -15,7 +15,7 @@ from gftmocap.errors import MotionError
 from gftmocap.gait.annotations import EVENT_SOURCES, choose_events
 from gftmocap.gait.asymmetry import body_asymmetry, limb_asymmetry, weaker_side
 from gftmocap.gait.curves import Curves, curve_measures, gait_curves, no_curves
-from gftmocap.gait.cycles import LEG_JOINTS, Cycles, cut_cycles, no_cycles
+from gftmocap.gait.cycles import LEG_JOINTS, Cycles, cut_cycles, guide_of, no_cycles
 from gftmocap.gait.events import FEET, RECIPE, find_steps
 from gftmocap.gait.forces import force_curves
 from gftmocap.gait.measures import OF_CURVES, shown
@@ -26,7 +26,7 @@ from gftmocap.gait.spectra import arm_leg_phase_deg
 from gftmocap.gait.summary import summarise
 from gftmocap.gait.turns import find_turns, is_inner, turn_measures
 from gftmocap.kinematics import check_source
-from gftmocap.lacks import LACKS
+from gftmocap.lacks import LACKS, lacking_parts
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Body, Recipe, leg_length, prepare, repair
 from gftmocap.preprocess.joints import seen_joints, usable_joints, without_lone
@@ -110,24 +110,25 @@ def measure_gait(
     on_plates = contact_events(contacts)
     chosen, notes = choose_events(body.rough.annotations, on_plates, steps.events, events, steps.swing_s)
     ground = steps.ground.velocity.mean(axis=1)
-    cut = cut_cycles(body, list(chosen), ground, leg)
+    guide = guide_of(body)
+    cut = cut_cycles(body, guide, list(chosen), ground, leg)
     own = _own_joints(cut if "" in cut.reason else cut.turning(), recipe)
     basis = given or resolve_basis(graph, own)
     straight, turning = (kind.flag_unseen(basis.joints if alone else own) for kind in (cut, cut.turning()))
 
-    lacks = motion.lacks | body.rough.select(own).lacks & {"arms"}
+    lacks = motion.lacks | lacking_parts(own) & {"arms"}
     if not steps.ground.steady and "travel" not in lacks and "" in straight.reason:
         lacks |= {"travel"}
         notes.append("The standing ankles are too unsteady to show the belt's speed, so lengths are blank.")
-    turns = find_turns(body.motion, replace(cut, turn_reason=turning.reason), list(chosen), body.start_s)
+    turns = find_turns(guide, replace(cut, turn_reason=turning.reason), list(chosen), body.start_s)
     of_turns = turn_measures(turns, turning.valid(), leg) if turns else {}
     lacks |= set() if turns else {"turns"}
-    speeds = _ankle_speeds(body, ground, motion.n_frames)
+    speeds = _ankle_speeds(guide, body.start_s, ground, motion.n_frames)
 
     def analysis_of(cycles: Cycles, of_turning: GaitAnalysis | None) -> GaitAnalysis:
         valid = cycles.valid()
         curves = gait_curves(mended, valid, body.start_s, angles, recipe.cutoff_hz)
-        curves = curves.with_forces(force_curves(body.motion, valid, contacts), on_plates=bool(contacts))
+        curves = curves.with_forces(force_curves(guide, valid, contacts), on_plates=bool(contacts))
         on_graph, lacking = valid.of(basis.joints), lacks | curves.lacks
         measures = _measures(on_graph if tuple(own) == basis.joints else valid.of(own), on_graph, curves, leg)
         whole = on_graph.flag_unseen(basis.joints).valid()
@@ -214,13 +215,13 @@ def _notes(body: Body, valid: Cycles, lacks: Set[str]) -> list[str]:
     return notes
 
 
-def _ankle_speeds(body: Body, ground: Array, n_frames: int) -> Array:
+def _ankle_speeds(motion: Motion, start_s: float, ground: Array, n_frames: int) -> Array:
     """On the recording's own clock, with NaN at the ends that were left out."""
-    speeds, motion = np.full((n_frames, 2), np.nan), body.motion
+    speeds = np.full((n_frames, 2), np.nan)
     if motion.n_frames > 1:
         ankles = motion.positions[:, motion.indices(f"{side}_ankle" for side in SIDES)]
         velocity = np.gradient(ankles, 1 / motion.rate, axis=0) - ground[:, None]
-        speeds[round(body.start_s * motion.rate) :][: motion.n_frames] = length(velocity)
+        speeds[round(start_s * motion.rate) :][: motion.n_frames] = length(velocity)
     return speeds
 
 

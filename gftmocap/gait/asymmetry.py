@@ -63,7 +63,7 @@ def _asymmetry(cycles: Cycles, parts: Mapping[str, NDArray[np.bool_]]) -> dict[s
         for part in (movement, asymmetric_part(movement, cycles.joints))
     )
     sides = [limb_mask(cycles.joints, f"{side}_leg", f"{side}_arm") for side in SIDES]
-    measures = {}
+    measures: dict[str, Array] = {}
     for suffix, part in parts.items():
         index = ratio(uneven[:, part].sum(axis=1), energy[:, part].sum(axis=1))
         left, right = (np.sqrt(energy[:, part & side].sum(axis=1)) for side in sides)

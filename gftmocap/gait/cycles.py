@@ -14,8 +14,8 @@ from gftmocap.gait.annotations import times_of
 from gftmocap.gait.poses import BLOCK, Poses
 from gftmocap.gait.swings import MIN_STRIDE, NEAR_STEPS
 from gftmocap.kinematics.room import STRAIGHT_DEG
-from gftmocap.motion import Array, Event, runs
-from gftmocap.preprocess import Body, heading, pelvis_path, rotate, sample_at
+from gftmocap.motion import Array, Event, Motion, runs
+from gftmocap.preprocess import Body, heading, lowpass, pelvis_path, rotate, sample_at
 from gftmocap.preprocess.resampling import bracket
 from gftmocap.skeleton import LOWER_BODY_JOINTS, SIDES
 from gftmocap.vectors import UP, Mask, across, axes_of, cross, dot, unit
@@ -24,6 +24,7 @@ N_POINTS = 101
 PHASE = np.linspace(0, 1, N_POINTS)
 LEG_JOINTS = tuple(f"{side}_{part}" for side in SIDES for part in ("hip", "knee", "ankle"))
 
+_GUIDES = ("pelvis", *(f"{side}_{part}" for side in SIDES for part in ("shoulder", "hip", "ankle")))
 _MIN_STEADINESS = 0.7  # the least ratio of a cycle's time to its neighbours', and of its feet's progress
 _MIN_PHASE = 0.1  # of a cycle, for each of its steps and swings
 _BY_CHANCE = 2  # cycles
@@ -138,7 +139,7 @@ class Cycles:
 def no_cycles(joints: tuple[str, ...]) -> Cycles:
     """Cycles with no rows."""
     none, frames, prints = np.empty(0), np.empty((0, N_POINTS)), np.empty((0, 3, 3))
-    poses = Poses(np.empty((0, len(joints), 3)), none, frames, prints, frames)
+    poses = Poses(np.empty((0, len(joints), 3)), None, none, frames, prints, frames)
     numbers, masks, words = none.astype(int), np.empty((0, len(joints)), dtype=bool), none.astype(str)
     rows = (
         numbers,
@@ -160,19 +161,26 @@ def blank(count: int) -> Array:
     return np.broadcast_to(np.nan, (count, N_POINTS))
 
 
-def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -> Cycles:
+def guide_of(body: Body) -> Motion:
+    """The smoothed joints that show where a body goes and which way it faces. A flat one needs them all."""
+    rough, cutoff_hz = body.rough, body.recipe.cutoff_hz
+    guide = rough if rough.flat else rough.select(joint for joint in rough.joints if joint in _GUIDES)
+    return lowpass(guide, cutoff_hz=cutoff_hz) if cutoff_hz else guide
+
+
+def cut_cycles(body: Body, motion: Motion, events: Sequence[Event], ground: Array, leg: float) -> Cycles:
     """The cycles between a body's strikes. Only the pelvis and the legs count for gaps and filled data.
 
-    `ground` is the velocity of the ground in each frame, and `leg` the length of a leg.
+    `motion` is its `guide_of`, `ground` the ground's velocity in each frame, and `leg` the length of a leg.
     """
-    motion = body.motion
+    rough, cutoff_hz = body.rough, body.recipe.cutoff_hz
     side, times = _timings(events, motion.duration)
     start, _, other_strike, _, end = times.T
     frames = (start[:, None] + np.outer(end - start, PHASE)) * motion.rate
     pelvis = pelvis_path(motion)
-    gaps = _gaps(np.isnan(motion.positions[..., 0] + pelvis[:, :1]), frames)
+    gaps = _gaps(np.isnan(rough.positions[..., 0]) | np.isnan(pelvis[:, :1]), frames)
     filled = body.filled[np.rint(frames).astype(int)].mean(axis=1) > 0.5
-    legs = motion.indices(joint for joint in LOWER_BODY_JOINTS if joint in motion.joints)
+    legs = rough.indices(joint for joint in LOWER_BODY_JOINTS if joint in rough.joints)
     ankle_columns = motion.indices(f"{name}_ankle" for name in SIDES)
     carried = np.cumsum(ground, axis=0) / motion.rate
     on_ground = np.concatenate([motion.positions[:, ankle_columns], pelvis[:, None]], 1) - carried[:, None]
@@ -229,9 +237,22 @@ def cut_cycles(body: Body, events: Sequence[Event], ground: Array, leg: float) -
     amiss = turns & np.any(list(unfit.values()), axis=0) | ~turns & np.any(list(irregular.values()), axis=0)
     either = _flag_flukes(np.where(turns, turn_reason, reason), amiss & ~unseen["gap"])
     turn_reason = np.where(turns, either, turn_reason)
-    poses = Poses(motion.positions, pelvis, frames, axes, headings)
-    rows = (np.arange(len(side)), side, *times.T, own_path, gaps, filled, prints, turn, reason, turn_reason)
-    return Cycles(motion.joints, poses, range(len(motion.joints)), *rows)
+    poses = Poses(
+        rough.positions, cutoff_hz and cutoff_hz / rough.rate, pelvis.copy(), frames, axes, headings
+    )
+    rows: list[Any] = [
+        np.arange(len(side)),
+        side,
+        *times.T,
+        own_path,
+        gaps,
+        filled,
+        prints,
+        turn,
+        reason,
+        turn_reason,
+    ]
+    return Cycles(rough.joints, poses, range(len(rough.joints)), *rows)
 
 
 def steady_heading(angle: Array, frames: Array, stride: float) -> Array:

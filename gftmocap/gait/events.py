@@ -12,7 +12,7 @@ from gftmocap.gait.contact import MIN_RISE, Foot
 from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.ground import Ground, find_ground
 from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
-from gftmocap.motion import Array, Event, Motion, event_table
+from gftmocap.motion import Array, Event, Fresh, Motion, event_table
 from gftmocap.preprocess import Recipe, leg_length, lowpass_array, pointing, prepare, resample
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS
 from gftmocap.vectors import dot, length, quantile, unit
@@ -25,6 +25,8 @@ RECIPE = Recipe(least_seen=0.5, paired=True, repair=True, trim="settled", up="ch
 _ANKLES = tuple(f"{side}_ankle" for side in SIDES)
 FEET = tuple(f"{side}_{part}" for part in ("ankle", "heel", "toe") for side in SIDES)
 
+_PARTS = (slice(0, 2), slice(2, 4), slice(4, 6))
+_TOES = _PARTS[2]
 _STEP_CUTOFF_HZ = 4.0
 _EVENT_CUTOFF = 4.0  # cycles a swing; swings themselves are found at that many a stride
 _MAX_FOOT_STRAIN = 0.05  # markers on a foot keep their distance better; a depth camera's guesses do not
@@ -58,26 +60,28 @@ def find_steps(motion: Motion) -> Steps:
     if motion.n_frames < 3:
         return Steps([], Ground(np.zeros((motion.n_frames, 2, 3))), math.nan)
     feet, leg = _feet(motion), _leg(motion)
-    step = step_frames(_ankles(_velocity(feet, _STEP_CUTOFF_HZ / motion.rate)))
+    step = step_frames(_ankles(feet, _STEP_CUTOFF_HZ / motion.rate))
     # With about as many frames in a stride as a cycle has points, the recording's rate does not matter.
     finer = max(round(N_POINTS / (2 * step)), 1)
-    feet, rate, step = resample(Motion(feet, FEET, 1), finer).positions, motion.rate * finer, step * finer
-    smooth = _velocity(feet, _EVENT_CUTOFF / 2 / step)
-    on_toes = bool(np.isnan(smooth[:, 2]).mean() < 0.5)  # a toe stands still, where an ankle may creep
-    part = 2 * on_toes
-    ground = find_ground(
-        feet.reshape(smooth.shape)[:, part], smooth[:, part], step, pinned="travel" in motion.lacks
+    feet, rate, step = (
+        resample(Motion(Fresh(feet), FEET, 1), finer).positions,
+        motion.rate * finer,
+        step * finer,
     )
+    on_toes = bool(np.isnan(feet[:, _TOES]).mean() < 0.5)  # a toe stands still, where an ankle may creep
+    standing, cutoff = feet[:, _TOES if on_toes else _PARTS[0]], _EVENT_CUTOFF / 2 / step
+    ground = find_ground(standing, _velocity(standing, cutoff), step, pinned="travel" in motion.lacks)
     in_seconds = Ground(ground.velocity[::finer] * rate, ground.steady or on_toes)
-    body = body_velocity(_ankles(smooth) - ground.velocity, step)
-    swings = find_swings(_ankles(smooth), ground.velocity, body, step, leg)
+    ankles = _ankles(feet, cutoff)
+    body = body_velocity(ankles - ground.velocity, step)
+    swings = find_swings(ankles, ground.velocity, body, step, leg)
     # Slow walkers stand for longer more than they swing slower, so it is the swings that set the clock.
     whole = [swing for swing in swings if not swing.cut] or swings
     span = float(np.median([length(swing.way) / swing.speed for swing in whole] or 0))
     if span < 2 * finer:  # there are none, or they fall between the frames
         return Steps([], in_seconds, math.nan)
-    fine = _velocity(feet, _EVENT_CUTOFF / span)
-    ankles, toes = _ankles(fine) - ground.velocity, fine[:, 2] - ground.velocity
+    ankles = _ankles(feet, _EVENT_CUTOFF / span) - ground.velocity
+    toes = _velocity(feet[:, _TOES], _EVENT_CUTOFF / span) - ground.velocity
     both = [
         Foot([s for s in swings if s.side == side], ankles[:, side], toes[:, side], unit(body), span, leg)
         for side in range(2)
@@ -119,16 +123,18 @@ def _leg(motion: Motion) -> float:
         return _ADULT_LEG_M
 
 
-def _velocity(feet: Array, cycles_a_frame: float) -> Array:
-    """(frames, ankle heel toe, side, 3), in lengths a frame."""
-    velocity: Array = np.gradient(lowpass_array(feet, 1, cutoff_hz=cycles_a_frame), axis=0)
-    return velocity.reshape(len(feet), 3, 2, 3)
+def _velocity(pair: Array, cycles_a_frame: float) -> Array:
+    """Of a point on each foot, (frames, 2, 3), in lengths a frame."""
+    return np.asarray(np.gradient(lowpass_array(pair, 1, cutoff_hz=cycles_a_frame), axis=0))
 
 
-def _ankles(velocity: Array) -> Array:
+def _ankles(feet: Array, cycles_a_frame: float) -> Array:
     """The ankles' velocity; where one is hidden its heel's, or else its toe's."""
-    ankle, heel, toe = velocity.swapaxes(0, 1)
-    return np.asarray(np.where(np.isnan(ankle), np.where(np.isnan(heel), toe, heel), ankle))
+    velocity = _velocity(feet[:, _PARTS[0]], cycles_a_frame)
+    for part in _PARTS[1:]:
+        if (hidden := np.isnan(velocity)).any():
+            velocity = np.where(hidden, _velocity(feet[:, part], cycles_a_frame), velocity)
+    return velocity
 
 
 def _forwards(motion: Motion, body: Array, step: float, feet: list[Foot]) -> Array:

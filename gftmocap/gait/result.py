@@ -196,7 +196,7 @@ class GaitAnalysis:
     def harmonics(self) -> Array:
         """(modes, harmonics, 2): the `share` and the `asymmetry` of `spectrum`, summed over the axes."""
         cells = self._on_axes(share=self._cells["share"], asymmetry=self._cells["asymmetry"])
-        return np.stack(list(cells.values()), axis=-1).sum(axis=2) * (1 if self.has_spectrum else np.nan)
+        return np.where(self.has_spectrum, np.stack(list(cells.values()), axis=-1).sum(axis=2), np.nan)
 
     @cached_property
     def kinetic(self) -> CycleKinetics | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,7 +45,7 @@ def _leftwards(motion: Motion) -> Array:
 
 def _summed(vectors: list[Array]) -> Array:
     """The sum of those that are seen in each frame."""
-    return np.where(np.isnan(vectors).all(axis=0), np.nan, np.nansum(vectors, axis=0))
+    return reduce(lambda a, b: np.where(np.isnan(a), b, np.where(np.isnan(b), a, a + b)), vectors)
 
 
 def _in_profile(motion: Motion) -> bool:
@@ -59,7 +60,7 @@ def pointing(motion: Motion) -> Array:
     """The level way that knees and toes point, (frames, 3), whatever the sides are called; else NaN."""
     paths = dict(zip(motion.joints, motion.positions.swapaxes(0, 1), strict=True))
     signs = [
-        np.sum([weight * paths[f"{side}_{part}"] for part, weight in weights.items()], axis=0)
+        reduce(np.add, (weight * paths[f"{side}_{part}"] for part, weight in weights.items()))
         for weights in ({"toe": 1, "ankle": -1}, {"knee": 2, "hip": -1, "ankle": -1})
         for side in SIDES
         if all(f"{side}_{part}" in paths for part in weights)

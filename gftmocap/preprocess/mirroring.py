@@ -18,7 +18,8 @@ _REFLECTION = (-1.0, 1.0, 1.0)
 
 def mirrored(points: Array, joints: Sequence[str]) -> Array:
     """(…, joints, 3) with each joint in its twin's place and x negated. A joint without a twin stays."""
-    return points.take(mirror_indices(joints), axis=-2) * np.tile(_REFLECTION, (len(joints), 1))
+    signs = np.tile(_REFLECTION, (len(joints), 1))  # quicker than broadcasting along three numbers
+    return np.asarray(points.take(mirror_indices(joints), axis=-2) * signs)
 
 
 def mirror(motion: Motion) -> Motion:

@@ -2,6 +2,7 @@ import pickle
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import gftmocap as gm
@@ -229,3 +230,25 @@ def test_a_lone_fit_cycle_among_many_irregular_ones_is_a_fluke():
     assert analyse_gait(
         motion.replace(events=events).crop(start[0] - 1, start[1] + 1), events="annotated"
     ).n_cycles
+
+
+def test_a_long_walk_is_measured_in_blocks_as_it_would_be_whole(monkeypatch):
+    walk = gm.synthetic.walk(duration_s=40, treadmill=True, noise_m=0.002, left_leg_scale=0.8)
+    whole = gm.analyse_gait(walk)
+    names = ("cycles", "spectrum", "waveforms", "asymmetry_by_joint", "curves")
+    tables = [getattr(whole, name) for name in names] + [whole.kinetic.over_cycle, whole.kinetic.by_harmonic]
+    features = whole.features
+    for module in ("poses", "cycles", "curves"):
+        monkeypatch.setattr(f"gftmocap.gait.{module}.BLOCK", 16)
+    parts = gm.analyse_gait(walk)
+    assert parts.n_cycles > 3 * 16
+    found = [getattr(parts, name) for name in names] + [parts.kinetic.over_cycle, parts.kinetic.by_harmonic]
+    for name, table, expected in zip((*names, "over_cycle", "by_harmonic"), found, tables, strict=True):
+        # Angles are against the line of progression, which each block finds for itself.
+        angles = list(table.filter(regex="_deg$"))
+        pd.testing.assert_frame_equal(table.drop(columns=angles), expected.drop(columns=angles), obj=name)
+        pd.testing.assert_frame_equal(table[angles], expected[angles], atol=0.2, obj=name)
+    pd.testing.assert_series_equal(parts.features, features)
+    assert parts.summary["waveform_variability_pct"] == pytest.approx(
+        whole.summary["waveform_variability_pct"]
+    )

@@ -117,7 +117,8 @@ class Recording:
             if not max(twice, squares[[0, -1]].max()) <= self.slack**2 or np.isnan(squares.sum()):
                 return False
         poses = paths[:: max(self.brief // 8, 1)]
-        return bool(np.ptp(length(poses.take(a, axis=1) - poses.take(b, axis=1)), axis=0).max() < self.slack)
+        spans = [length(poses[at].take(a, 1) - poses[at].take(b, 1)) for at in blocks(len(poses), len(a))]
+        return bool(np.ptp(np.concatenate(spans), axis=0).max() < self.slack)
 
     @property
     def slack(self) -> float:

@@ -37,7 +37,7 @@ def coefficients(basis: KineticBasis, velocities: Array, travel: Array) -> Array
 def mean_moments(velocities: Array) -> Array:
     """(…, joints, joints): the mean of Σ over axes v vᵀ, for (…, samples, joints, 3)."""
     rows = velocities.reshape(*velocities.shape[:-2], -1)
-    return over_joints(rows.swapaxes(-1, -2) @ rows) / rows.shape[-2]
+    return over_joints(rows.swapaxes(-1, -2) @ rows / rows.shape[-2])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
