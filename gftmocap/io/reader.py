@@ -14,12 +14,12 @@ from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
-from gftmocap.io.body.assemble import to_motion
+from gftmocap.io.body.assemble import to_motion, with_joints
 from gftmocap.io.body.posture import AXES
 from gftmocap.io.body.sizes import CMU_UNIT_M, NO_UNIT, at_height, metres_per
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
-from gftmocap.io.markers.labels import match_labels
+from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.sniffing import kind_of_text, sniff, tables_among
 from gftmocap.io.text import read_text
 from gftmocap.motion import Motion
@@ -102,8 +102,12 @@ def read(
     if kind == "npz":
         from gftmocap.io.writing.npz import read_npz
 
-        return _adjusted(read_npz(file), options)
-    return _adjusted(_motion(_capture(kind, file, options), options), options)
+        motion = read_npz(file)
+    else:
+        motion = _motion(_capture(kind, file, options), options)
+    if joints == "standard" and not own_points:
+        motion = with_joints(motion, options)
+    return _adjusted(motion, options)
 
 
 def from_array(
@@ -173,12 +177,10 @@ def _options(
 
 def _motion(capture: Capture, options: ReadOptions) -> Motion:
     """`to_motion`, but a list of names need not be a person's, and a named order must fit."""
-    if capture.order == "" and not options.own_points:
-        landmarks = [match.landmark for match in match_labels(capture.labels, options)]
-        if not any("knee" in landmark or "elbow" in landmark for landmark in landmarks):
-            note = "No point is named as a person's knee or elbow, so the points keep their names."
-            capture = replace(capture, assumptions=(*capture.assumptions, note))
-            options = replace(options, own_points=True)
+    if capture.order == "" and not options.own_points and not names_a_limb(capture.labels, options):
+        note = "No point is named as a person's knee or elbow, so the points keep their names."
+        capture = replace(capture, assumptions=(*capture.assumptions, note))
+        options = replace(options, own_points=True)
     motion = to_motion(capture, options)
     if capture.order and "depth" not in motion.stated_lacks and _misfit_m(motion) > WORST_MISFIT_M:
         raise MotionError(

@@ -119,7 +119,8 @@ def decimal_marks(cells: Iterable[str], delimiter: str | None) -> str:
 def ungrouped(cell: str, marks: str) -> str:
     """A number without the marks between its thousands, given the table's `decimal_marks`."""
     grouped = _GROUPED.fullmatch(cell)
-    return cell.replace(grouped[1], "") if grouped and grouped[1] not in marks else cell
+    is_grouped = grouped and (grouped[1] not in marks or ("." in cell and "," in cell))
+    return cell.replace(grouped[1], "") if grouped and is_grouped else cell
 
 
 def parse_numbers(fields: Sequence[str], name: str, line: int) -> list[float]:

@@ -25,7 +25,7 @@ FILES = {
     "real/qualisys_no_heading.tsv": ({"own_points": True}, 904, 256, None, set()),
     "real/smpl_joints.npy": ({"rate": 20, "joints": "smpl"}, 170, 20, 0.83, set()),
     "real/sports2d_flat_sprint.trc": ({}, 436, 116, 0.82, {"depth"}),
-    "real/sports2d_metres.trc": ({}, 780, 60, 0.74, set()),
+    "real/sports2d_metres.trc": ({}, 780, 60, 0.72, {"depth"}),
     "real/sports2d_pixels.trc": ({}, 780, 60, None, FLAT),
     "real/theia_2025.c3d": ({}, 661, 300, 0.83, set()),
     "real/xsens.mvnx": ({}, 112, 60, 0.80, {"legs", "travel"}),

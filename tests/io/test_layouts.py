@@ -138,6 +138,20 @@ def test_flat_metres_have_a_scale_only_if_they_say_so(read, axes):
     assert_is_the_walk(read(text, unit="m"), ["depth"])
 
 
+def test_a_depth_that_is_fixed_for_each_point_is_invented_unless_the_bones_are_rigid():
+    depths = np.broadcast_to(np.tile([[-0.1], [0.1]], (6, 1)), (BODY.n_frames, 12, 1))
+    slanting = gm.preprocess.rotate(BODY.select(LIMBS).positions, 0.6)[..., :2]
+    for view, lacks in ((slanting, {"depth"}), (exporters.side_view(BODY, LIMBS), set())):
+        assert gm.from_array(np.dstack([view, depths]), LIMBS, 50, unit="m").stated_lacks == lacks
+
+
+@pytest.mark.parametrize(("over", "axes"), [(",{},", "XYZ"), (",,{}", "ZYX")])
+def test_labels_that_stand_over_another_column_are_refused(read, over, axes):
+    heading = [["time", *map(over.format, LIMBS)], ["", *(axes * len(LIMBS))]]
+    with pytest.raises(gm.MotionError, match="must start with X"):
+        read(exporters.table(heading, BODY.times, BODY.select(LIMBS).positions))
+
+
 def test_steady_bones_show_a_pictures_aspect(read):
     motion = read(exporters.mediapipe(BODY), rate=50)
     assert_is_the_walk(motion, exporters.FLAT)

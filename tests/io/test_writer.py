@@ -6,7 +6,7 @@ import pytest
 
 import gftmocap as gm
 from gftmocap.archive import write_archive
-from tests.io.laboratory import walker
+from tests.io.laboratory import error, skin_markers, walker
 
 BODY = walker()
 SUFFIXES = [".csv", ".trc", ".npz"]
@@ -46,6 +46,18 @@ def test_what_is_written_reads_back_the_same(tmp_path, name, suffix):
         again.positions, motion.positions, rtol=0, atol=0 if suffix == ".npz" else 1e-9
     )
     pd.testing.assert_frame_equal(again.events, motion.events, atol=1e-9)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_written_markers_give_their_joints_when_asked(tmp_path, suffix):
+    markers = skin_markers(BODY, medial=True)
+    own = gm.Motion(np.stack(list(markers.values()), 1), markers, BODY.rate, events=BODY.annotations)
+    path = gm.write(own, tmp_path / f"markers{suffix}")
+    assert gm.read(path).joints == gm.read(path, joints="standard", own_points=True).joints == own.joints
+    assert suffix == ".npz" or "--joints standard" in gm.read(path).assumptions[0]
+    made = gm.read(path, joints="standard")
+    assert error(made, BODY, ["left_knee", "right_ankle"]) < 1e-8
+    assert (len(made.annotations), made.assumptions) == (len(BODY.annotations), ())
 
 
 def test_the_csv_of_an_ordinary_motion_is_a_plain_table(tmp_path):

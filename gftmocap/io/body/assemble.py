@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -17,6 +17,7 @@ from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.limits import exceeds
 from gftmocap.io.markers.centres import joint_centres
 from gftmocap.io.markers.checks import checked_joints
+from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
 from gftmocap.markers import Markers
 from gftmocap.motion import Array, Motion
@@ -26,14 +27,15 @@ from gftmocap.skeleton import EXTRA_JOINTS, STANDARD_JOINTS
 _FARTHEST_M = 1e5
 _BODY_SPAN_M = 4.0
 _CENTRED_M = 0.01
+_OWN_POINTS = "The file holds a recording's own points, as they were written. --joints standard makes joints."
 
 
 def to_motion(capture: Capture, options: ReadOptions) -> Motion:
     """Make a Motion of a parser's capture."""
     if capture.certain and capture.joints is None:  # a file that was written from a Motion
-        return _motion(
-            capture, {label: label for label in capture.labels}, capture.points, capture.assumptions
-        )
+        advice = [_OWN_POINTS] * (not options.own_points and _are_markers(capture.labels, options))
+        labels = {label: label for label in capture.labels}
+        return _motion(capture, labels, capture.points, [*capture.assumptions, *advice])
     markers = None
     with np.errstate(over="ignore", invalid="ignore"):  # a damaged file may hold any number
         points, body = _body(capture, options)
@@ -67,6 +69,33 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         lacks |= {"travel"}
         notes.append("The points are measured from the hips, so they do not show where the person goes.")
     return _motion(replace(capture, lacks=lacks), sources, positions, notes, markers, signals)
+
+
+def with_joints(motion: Motion, options: ReadOptions) -> Motion:
+    """A motion that was stored as its own points, with the joints that they make. Any other as it is."""
+    if not _are_markers(motion.joints, options):
+        return motion
+    capture = Capture(
+        name=motion.name,
+        format=motion.format,
+        points=motion.positions,
+        labels=motion.joints,
+        rate=motion.rate,
+        metres_per_unit=1.0,
+        up="+y",
+        lacks=motion.stated_lacks,
+        events=motion.annotations,
+        signals=motion.signals,
+        assumptions=tuple(note for note in motion.assumptions if note != _OWN_POINTS),
+    )
+    return to_motion(capture, replace(options, up="+y", unit="m", metres_per_unit=1.0)).replace(
+        lacks=motion.stated_lacks, steps=motion.steps
+    )
+
+
+def _are_markers(labels: Sequence[str], options: ReadOptions) -> bool:
+    is_made = any(label in STANDARD_JOINTS for label in labels if label.endswith(("knee", "elbow")))
+    return not is_made and names_a_limb(labels, options)
 
 
 def _body(capture: Capture, options: ReadOptions) -> tuple[dict[str, Point], Body]:

@@ -21,6 +21,7 @@ _RATIO = re.compile(
     r"(\d+(?:[.,]\d+)?)(?: *[:x×/] *(\d+(?:[.,]\d+)?)(?::00)?)?"
 )  # Excel makes a time of 16:9
 _UPRIGHT = 0.7  # the cosine of 45°
+_RIGID = 0.01  # the spread of a bone's length
 _SAMPLE = 200
 
 
@@ -28,7 +29,9 @@ def as_picture(capture: Capture, body: Body, options: ReadOptions) -> Capture | 
     """Flat points with x across, y up, z zero and square pixels. None if the points have a true depth."""
     depth, notes = _unused_axis(capture.points), []
     unitless = options.unit is None and capture.metres_per_unit is None
-    if depth is None and _has_guessed_depth(capture, body, options, unitless):
+    if depth is None and (
+        _has_fixed_depth(capture, body) or _has_guessed_depth(capture, body, options, unitless)
+    ):
         depth = 2
         notes.append("x and y lie in a picture, and z is only the estimator's guess, so it was left out.")
     if depth is None:
@@ -67,6 +70,14 @@ def _unused_axis(points: Array) -> int | None:
         if not len(rows) or (varies := np.fmax.reduce(rows) > np.fmin.reduce(rows)).all():
             return None
     return int(varies.argmin()) if varies.sum() == 2 and (points.shape[1] > 2 or not varies[2]) else None
+
+
+def _has_fixed_depth(capture: Capture, body: Body) -> bool:
+    """Sports2D gives each point a z of its own that never changes. Unlike a planar body's, its bones do."""
+    for sample in (capture.points[:: len(capture.points) // 8 + 1], capture.points):
+        if (np.fmax.reduce(sample[..., 2]) > np.fmin.reduce(sample[..., 2])).any():
+            return False
+    return len(bones := _bones(body)) > 0 and _unsteadiness(bones, 1) > _RIGID
 
 
 def _has_guessed_depth(capture: Capture, body: Body, options: ReadOptions, unitless: bool) -> bool:
@@ -118,7 +129,7 @@ def _aspect(body: Body, given: float | str | None, name: str) -> tuple[float, li
                 f"{name}: an aspect is a width over a height, as in 16:9 or 1.78, not {given!r}."
             )
         return width / height, []
-    bones = np.array([a - b for parts in _BONES for a, b in limbs(body, *parts)])
+    bones = _bones(body)
     for text, aspect in _ASPECTS.items() if len(bones) else ():
         at, *near, narrow, wide = (
             _unsteadiness(bones, aspect * by) for by in (1, 1 / 1.1, 1.1, 0.75, 1 / 0.75)
@@ -129,6 +140,10 @@ def _aspect(body: Body, given: float | str | None, name: str) -> tuple[float, li
         f"{name}: its points are fractions of a picture's width and height, which bends every angle. Give "
         "the video's shape with --aspect, as in 16:9, 9:16 or 1920x1080. If they are lengths, give --unit."
     )
+
+
+def _bones(body: Body) -> Array:
+    return np.array([a - b for parts in _BONES for a, b in limbs(body, *parts)])
 
 
 def _unsteadiness(bones: Array, aspect: float) -> float:

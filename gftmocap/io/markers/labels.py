@@ -70,6 +70,11 @@ def match_labels(labels: Sequence[str], options: ReadOptions) -> list[Match]:
     return sorted(Match(meaning[0], i, meaning[1]) for i, meaning in enumerate(meanings) if meaning)
 
 
+def names_a_limb(labels: Sequence[str], options: ReadOptions) -> bool:
+    """Whether any label names a person's knee or elbow."""
+    return any("knee" in m.landmark or "elbow" in m.landmark for m in match_labels(labels, options))
+
+
 def useful(labels: Sequence[str], options: ReadOptions) -> list[int]:
     """The columns whose labels name landmarks."""
     return sorted(match.column for match in match_labels(labels, options))

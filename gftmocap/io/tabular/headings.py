@@ -58,7 +58,7 @@ def find_heading(lines: list[str], name: str) -> Heading:
             if number and sum(cell.casefold() in ("x", "y", "z") for cell in axes) > 3:
                 above = [split_fields(row, delimiter) for row in reversed(lines[max(number - 4, 0) : number])]
                 labels = max(above, key=_landmark_count)  # IDs and types may lie between
-                cells = _with_labels(axes if _landmark_count(labels) else cells, labels)
+                cells = _with_labels(axes if _landmark_count(labels) else cells, labels, name)
             below = split_fields(lines[number + 1], delimiter) if number + 1 < len(lines) else []
             if heading := _heading(cells, below, n_axes, name):
                 return replace(heading, line=number + heading.line, delimiter=delimiter)
@@ -111,10 +111,15 @@ def _landmark_count(cells: list[str]) -> int:
     return sum(bool(landmark_of(cell[:_LONGEST_HEADING].rpartition(":")[2])) for cell in cells)
 
 
-def _with_labels(cells: list[str], above: list[str]) -> list[str]:
+def _with_labels(cells: list[str], above: list[str], name: str) -> list[str]:
     """Join a row of X, Y, Z to the labels above it, each of which stands over its point's first column."""
+    pairs = list(zip(cells, above + [""] * len(cells), strict=False))
+    axes = [(cell.casefold(), over) for cell, over in pairs if cell.casefold() in ("x", "y", "z")]
+    is_sparse = "x" in dict(axes) and _landmark_count(above) and not all(over for _, over in axes)
+    if is_sparse and (axes[0][0] != "x" or not any(over for axis, over in axes if axis == "x")):
+        raise MotionError(f"{name}: each point's columns must start with X, and its label stand above that.")
     joined, label = [], ""
-    for cell, over in zip(cells, above + [""] * len(cells), strict=False):
+    for cell, over in pairs:
         follows = cell.casefold() in ("y", "z", *CONFIDENCE_WORDS)
         label = over or (label if follows else "")
         joined.append(f"{label}_{cell}" if label and (follows or cell.casefold() == "x") else cell or over)
