@@ -66,11 +66,6 @@ def first_copies(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
     return first_linked(len(prints), _equal_pairs(prints))
 
 
-def first_overlapping(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
-    """As `first_copies`, but recordings are also one if they share a stretch of movement."""
-    return first_linked(len(prints), shared_pairs(prints))
-
-
 def shared_pairs(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
     """(pairs, 2): rows of copies, each with the next, and of other recordings that share some movement."""
     from scipy.sparse import csr_array, triu

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 import gftmocap as gm
-from gftmocap.fingerprints import fingerprint, first_copies, first_overlapping
+from gftmocap.fingerprints import fingerprint, first_copies, first_linked, shared_pairs
 
 
 def both(*motions):
     prints = [fingerprint(motion) for motion in motions]
-    return first_copies(prints).tolist(), first_overlapping(prints).tolist()
+    return first_copies(prints).tolist(), first_linked(len(prints), shared_pairs(prints)).tolist()
 
 
 @pytest.mark.parametrize("suffix", ["csv", "trc", "npz"])
