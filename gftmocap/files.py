@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import shutil
 from collections.abc import Iterator
@@ -115,11 +116,16 @@ def spreadsheet_safe(value: object) -> object:
 
 def write_table(table: pd.DataFrame, path: PathLike) -> None:
     """Write a table, without its index, as a CSV file in which text stays text in a spreadsheet."""
+    import pandas as pd
+
     safe = table.rename(columns=spreadsheet_safe)
     for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind not in "biufcmM":
+        if dtype.kind == "f":  # thrice as fast as to_csv's float_format
+            numbers = safe.iloc[:, position].to_numpy(float, na_value=math.nan).tolist()
+            safe.isetitem(position, pd.array([f"{x:.10g}" if x == x else "" for x in numbers], dtype=object))
+        elif dtype.kind not in "biucmM":
             column = safe.iloc[:, position].astype(object)
             if any(spreadsheet_safe(value) != value for value in column.dropna().astype(str).unique()):
                 safe.isetitem(position, column.map(spreadsheet_safe))
     with atomic_path(path) as scratch:
-        safe.to_csv(scratch, index=False, float_format="%.10g", encoding="utf-8", lineterminator="\n")
+        safe.to_csv(scratch, index=False, encoding="utf-8", lineterminator="\n")

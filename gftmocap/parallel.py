@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -16,15 +17,37 @@ from typing import Any, TypeAlias, TypeVar
 T = TypeVar("T")
 Tracker: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
+_START_S, _HANDOVER_S = 2.0, 0.3  # what it costs to start processes, and to use those that run
+_MOST_ON_DEMAND = 8
+
+
+@dataclass
+class _OnDemand:
+    jobs: int = 0  # that are running
+
+    def pays(self, seconds: float) -> bool:
+        """Whether processes would do so much work sooner than this one. If so, they count as running."""
+        if seconds < (cost := _HANDOVER_S if self.jobs else _START_S):
+            return False
+        from joblib import cpu_count
+
+        jobs = min(cpu_count(), _MOST_ON_DEMAND)
+        if sooner := seconds / jobs + cost < seconds:
+            self.jobs = jobs
+        return sooner
+
+
 _tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+_on_demand: ContextVar[_OnDemand | None] = ContextVar("on_demand", default=None)
 
 
 @contextmanager
-def workers(*, jobs: int = 1, scheduler: str | None = None) -> Iterator[None]:
+def workers(*, jobs: int | None = 1, scheduler: str | None = None) -> Iterator[None]:
     """Spread the work inside this block over `jobs` processes (−1: all cores) or over a Dask cluster.
 
     Args:
-        jobs: Local processes. Starting them takes a second or two, so it pays for large jobs only.
+        jobs: Local processes. Starting them takes a second or two, so it pays for large jobs only. None
+            starts up to eight as soon as a loop's pace shows that they will pay, as commands do by default.
         scheduler: The address of a running Dask scheduler. Its workers must see the files at the same paths.
     """
     if jobs == 0:
@@ -39,6 +62,8 @@ def workers(*, jobs: int = 1, scheduler: str | None = None) -> Iterator[None]:
                 raise ValueError('A scheduler needs Dask: python -m pip install ".[cluster]"') from error
             stack.enter_context(Client(scheduler, timeout=10))
             stack.enter_context(parallel_config(backend="dask"))
+        elif jobs is None:
+            stack.callback(_on_demand.reset, _on_demand.set(_OnDemand()))
         elif jobs != 1:
             from joblib import parallel_config
 
@@ -80,15 +105,30 @@ def parallel_map(
     labels a progress bar.
     """
     work = list(items)
-    if len(work) < 2 or not _spreads():
-        return [function(item, *shared) for item in tracked(work, len(work), description)]
+    results = _spread if len(work) > 1 and _spreads() else _in_turn
+    return list(tracked(results(function, work, shared), len(work), description))
+
+
+def _in_turn(function: Callable[..., T], work: list[Any], shared: tuple[Any, ...]) -> Iterator[T]:
+    demand, began = _on_demand.get(), 0.0
+    for done, item in enumerate(work):
+        if done == 1:  # the first item pays for imports and caches
+            began = time.thread_time()
+        elif demand and 1 < done < len(work) - 1:
+            spent = time.thread_time() - began
+            if spent > _HANDOVER_S / 3 and demand.pays(spent / (done - 1) * (len(work) - done)):
+                yield from _spread(function, work[done:], shared, backend="loky", n_jobs=demand.jobs)
+                return
+        yield function(item, *shared)
+
+
+def _spread(function: Callable[..., T], work: list[Any], shared: tuple[Any, ...], **how: Any) -> Iterator[T]:
     from joblib import Parallel, delayed, parallel_config
 
     task = _Task(function, shared, _current_folder())
     with parallel_config(backend="dask", scatter=[task]) if on_cluster() else nullcontext():
         # joblib would park a bare large item on one Dask worker, and lose it if that worker stopped.
-        results = Parallel(return_as="generator")(delayed(_run)(task, (item,)) for item in work)
-        return list(tracked(results, len(work), description))
+        yield from Parallel(return_as="generator", **how)(delayed(_run)(task, (item,)) for item in work)
 
 
 def _spreads() -> bool:

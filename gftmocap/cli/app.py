@@ -8,6 +8,8 @@ the paragraph after it, the examples, from being wrapped.
 
 from __future__ import annotations
 
+import atexit
+import gc
 import inspect
 import sys
 from collections.abc import Callable, Sequence
@@ -55,7 +57,7 @@ _READING: dict[str, tuple[Any, Any]] = {
     "unit": (options.Unit, None),
     "height": (options.Height, None),
     "aspect": (options.Aspect, None),
-    "jobs": (options.Jobs, 1),
+    "jobs": (options.Jobs, None),
     "scheduler": (options.Scheduler, None),
 }
 _STYLE: dict[str, Any] = {
@@ -70,8 +72,11 @@ _STYLE: dict[str, Any] = {
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the program and exit: with status 2, and a message in place of a traceback, on a refusal."""
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if arguments is None and sys.platform == "win32":
-        words = expanded(words)
+    if arguments is None:
+        # Imports and figures make many objects that live on, and collecting takes a tenth of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        words = expanded(words) if sys.platform == "win32" else words
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

@@ -60,7 +60,9 @@ Height = Annotated[
 Aspect = Annotated[
     str | None, typer.Option(metavar="W:H", help="The video's shape, for points that are fractions of it.")
 ]
-Jobs = Annotated[int, typer.Option(metavar="N", help="Processes to use; -1 for all cores.")]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes; -1 for all cores. By default as many as pay.")
+]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A running Dask scheduler to use.")]
 Figures = Annotated[
     list[FigureFormat] | None,

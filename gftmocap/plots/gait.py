@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 from gftmocap.errors import MotionError
 from gftmocap.gait.measures import CURVES
 from gftmocap.gait.spectra import N_HARMONICS
-from gftmocap.plots.style import COLOURS, SIDE_COLOURS, new_figure, plain, styled
+from gftmocap.plots.style import COLOURS, SIDE_COLOURS, new_figure, over_cycle, plain, styled
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
 
@@ -78,7 +78,7 @@ def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
                 ax.plot(cycles.T, color=colour, lw=0.5, alpha=0.3)
                 ax.plot(mean, _LINES[side], color=colour, lw=2, label=f"{side} (n = {len(cycles)})")
         ax.set_title(f"{CURVES[key].name} ({CURVES[key].unit})", size=8)
-        ax.set_xlim(0, 100)
+        over_cycle(ax)
     for ax in panels[len(means) :]:
         ax.remove()
     about = textwrap.fill(analysis.angle_definition.describe(), 120)
@@ -101,7 +101,7 @@ def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
         for axis, (name, line) in enumerate(zip(AXES, (":", "--", "-"), strict=True)):
             ax.plot(100 * waves[:, mode - 1, axis], line, color=COLOURS[4 - axis], label=name)
         ax.set_title(f"mode {mode}: {shares[mode]:.1%} of the energy\n{plain(basis.names[mode - 1])}", size=8)
-        ax.set_xlim(0, 100)
+        over_cycle(ax)
     for ax in panels[len(modes) :]:
         ax.remove()
     figure.supxlabel("cycle from the left strike (%)", size=9)
@@ -117,7 +117,7 @@ def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
     count = len(basis.joints)
     share, uneven = analysis.spectrum[["share", "asymmetry"]].to_numpy().T.reshape(2, count, N_HARMONICS, 3)
     figure = new_figure((7.5, 1.3 + 0.2 * count))
-    panels = figure.subplots(1, 3, sharey=True)
+    panels = figure.subplots(1, 3)
     for axis, ax in enumerate(panels):
         cells = np.maximum(share[..., axis], _LEAST_SHARE)
         mesh = ax.pcolormesh(
@@ -126,10 +126,13 @@ def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
         mode, harmonic = np.nonzero((uneven[..., axis] > 0.999 * share[..., axis]) & (cells > _LEAST_SHARE))
         ax.plot(harmonic + 1, mode, "o", ms=3.5, mfc="white", mec="black", mew=0.5)
         ax.set(title=AXES[axis], xlabel="harmonic", xticks=range(1, N_HARMONICS + 1))
+        ax.set(yticks=[], ylim=(count - 0.5, -0.5))
         ax.tick_params(labelsize=7)
     labels = [f"{plain(name)}  {mode}" for mode, name in enumerate(basis.names, 1)]
-    panels[0].set(yticks=range(count), yticklabels=labels, ylim=(count - 0.5, -0.5))
-    figure.colorbar(mesh, ax=panels, label="share of the energy (dots: asymmetric)", extend="min")
+    panels[0].set_yticks(range(count), labels)
+    figure.colorbar(
+        mesh, ax=panels, label="share of the energy (dots: asymmetric)", extend="min", format="%g"
+    ).minorticks_off()
     return figure
 
 

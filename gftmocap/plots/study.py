@@ -24,7 +24,7 @@ from gftmocap.plots.study_parts import (
     require_known,
     wrapped,
 )
-from gftmocap.plots.style import DIVERGING, axes, colour, plain, styled
+from gftmocap.plots.style import DIVERGING, axes, colour, over_cycle, plain, styled
 from gftmocap.study.contrasts import contrast_name
 from gftmocap.study.effects import CONTRAST
 from gftmocap.study.measures import is_usual_curve
@@ -71,6 +71,7 @@ def plot_study_measures(study: Study, measures: Sequence[str] = _MEASURES) -> Fi
         else:
             _regression(study, ax, against, measure)
         ax.margins(y=0.14)
+        ax.locator_params("y", nbins=5)
         marks = [(index, row.effect) for index, row in found if row.measure == measure]
         for index in (index for index, _ in marks if index < len(study.groups)):
             place = (index + 0.5) / len(study.groups) - 0.5, 0.99
@@ -111,28 +112,29 @@ def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -
         waveforms = [w for w in study.waveforms["waveform"].unique() if w in tested or is_usual_curve(w)]
     require_known(waveforms, study.waveforms["waveform"].unique(), "waveform")
     long = study.waveforms[study.waveforms["waveform"].isin(waveforms)]
-    wide = long.pivot(index=["waveform", "group", "subject"], columns="cycle_pct", values="value")
+    by_point = long.groupby(["waveform", "group", "cycle_pct"])["value"]
+    means, spreads = by_point.mean().unstack(), by_point.std().unstack()
     figure, panels = panel_grid(len(waveforms), 4, 2.15)
     spans = _from_first(study, study.spans[study.spans["waveform"].isin(waveforms)])
     named = dict(zip(waveforms, panels, strict=True))
     for name, ax in named.items():
         if name.startswith("right_") and (twin := named.get(name.replace("right_", "left_"))):
             ax.sharey(twin)
-        for group, curves in wide.loc[name].groupby("group"):
-            index, mean, sd = study.groups.index(group), curves.mean(), curves.std()
+        for group, mean in means.loc[name].iterrows():
+            index, sd = study.groups.index(str(group)), spreads.loc[name, group]
             ax.plot(mean, color=colour(index), lw=1.3, marker=marker(index), ms=3, markevery=(3 * index, 25))
             ax.fill_between(mean.index, mean - sd, mean + sd, color=colour(index), alpha=0.13, lw=0)
     limits = {name: ax.get_ylim() for name, ax in named.items()}
     levels = sorted({index for index, _ in spans})
-    for index, span in spans:
-        low, high = limits[span.waveform]
-        level = low - 0.04 * (1 + levels.index(index)) * (high - low)
-        named[span.waveform].hlines(
-            level, span.from_pct - 0.5, span.to_pct + 0.5, color=colour(index), lw=2.5
-        )
     for name, ax in named.items():
+        low, high = limits[name]
+        if own := [(index, span) for index, span in spans if span.waveform == name]:
+            heights = [low - 0.04 * (1 + levels.index(index)) * (high - low) for index, _ in own]
+            ends = np.transpose([(span.from_pct - 0.5, span.to_pct + 0.5) for _, span in own])
+            ax.hlines(heights, *ends, colors=[colour(index) for index, _ in own], lw=2.5)
         title, unit = measure_label(study, name, 28)
-        ax.set(xlim=(0, 100), xticks=[0, 50, 100], xlabel="Gait cycle (%)", ylabel=unit)
+        over_cycle(ax)
+        ax.set(xlabel="Gait cycle (%)", ylabel=unit)
         ax.set_title(title, fontsize=8.5)
     lettered(panels)
     effects = {index: span.effect for index, span in spans if index >= len(study.groups)}
@@ -158,7 +160,7 @@ def plot_study_effects(study: Study, *, ax: Axes | None = None) -> Axes:
         tests = tests[pd.MultiIndex.from_frame(tests[CONTRAST]).isin(largest.index)]
     measures = list(tests["measure"].unique())
     columns, keys = pd.MultiIndex.from_frame(tests[CONTRAST]).factorize()
-    names = [wrapped(contrast_name(*key), 45) for key in keys]
+    names = [wrapped(contrast_name(*key), 28) for key in keys]
     rows, found = tests["measure"].map(measures.index).to_numpy(), tests["significant"].to_numpy()
     width, margin = (7.5, 0.8) if len(names) == 1 else (WIDTH, 1.9)
     ax = axes(ax, (width, margin + 0.19 * len(measures)))

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -73,7 +72,7 @@ def dots_key(study: Study, star: str, *, starred: bool) -> str:
 
 
 def measure_label(study: Study, measure: str, width: int) -> tuple[str, str]:
-    about = study.measures.set_index("measure").loc[measure]
+    about = study.measures.iloc[study.measures["measure"].tolist().index(measure)]
     name = about["name"][:1].upper() + about["name"][1:]
     return wrapped(name, width), about["unit"].replace("°", "degrees")
 
@@ -86,19 +85,27 @@ def dots_by_group(
     study: Study, ax: Axes, columns: Sequence[str], scale: float, spread: float, *, sideways: bool = False
 ) -> None:
     """Each group's dots for some columns, and a line that joins each subject's from group to group."""
-    width, last = 2 * spread / len(study.groups), pd.DataFrame()
+    width, people = 2 * spread / len(study.groups), pd.factorize(study.subjects["subject"])[0]
+    groups, values = study.subjects["group"].to_numpy(), study.subjects[list(columns)].to_numpy(float) * scale
+    last, lines, bars = np.full((len(people), 2), np.nan), [], []
     for index, group in enumerate(study.groups):
-        own = study.subjects[study.subjects["group"] == group].set_index("subject")[columns].dropna() * scale
+        own = (groups == group) & ~np.isnan(values).any(axis=1)
         places = np.arange(len(columns)) - spread + (index + 0.5) * width
-        offsets = np.linspace(-0.4 * width, 0.4 * width, len(own) + 2)[1:-1, None]
-        at = pd.DataFrame(places + offsets, own.index)
-        x, y = (at.to_numpy().ravel(), own.to_numpy().ravel())[:: -1 if sideways else 1]
+        offsets = np.linspace(-0.4 * width, 0.4 * width, own.sum() + 2)[1:-1, None]
+        x, y = ((places + offsets).ravel(), values[own].ravel())[:: -1 if sideways else 1]
         ax.plot(x, y, marker(index), color=colour(index), ms=3, alpha=0.6, mew=0)
-        if len(own):
-            bars = ax.vlines if sideways else ax.hlines
-            bars(own.mean(), places - 0.4 * width, places + 0.4 * width, color=colour(index), lw=2, zorder=3)
+        if own.any():
+            bars += [
+                (mean, place, index) for mean, place in zip(values[own].mean(axis=0), places, strict=True)
+            ]
         if not sideways:
-            points = pd.DataFrame({"x": x, "y": y}, own.index)
-            lines: Any = np.stack(last.align(points, join="inner", axis=0), axis=1) if index else []
-            ax.add_collection(LineCollection(list(lines), colors="0.7", linewidths=0.5, zorder=1))
-            last = points.combine_first(last)
+            points = np.column_stack([x, y])
+            lines.append(np.stack([last[people[own]], points, points * np.nan], axis=1).reshape(-1, 2))
+            last[people[own]] = points
+    if bars:
+        means, middles, indices = np.transpose(bars)
+        colours = [colour(int(index)) for index in indices]
+        draw = ax.vlines if sideways else ax.hlines
+        draw(means, middles - 0.4 * width, middles + 0.4 * width, colors=colours, lw=2, zorder=3)
+    if lines:
+        ax.plot(*np.concatenate(lines).T, color="0.7", lw=0.5, zorder=1)

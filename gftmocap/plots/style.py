@@ -5,7 +5,8 @@ from __future__ import annotations
 import io
 import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
@@ -36,6 +37,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # searching for a free place takes a tenth of a figure's time
     "font.size": 9,
     "image.cmap": SEQUENTIAL,
     "legend.frameon": False,
@@ -43,6 +45,11 @@ _STYLE: dict[Any, Any] = {
     "savefig.dpi": 200,
     "svg.fonttype": "none",
     "svg.hashsalt": "gftmocap",
+}
+_HOW: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 3}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
 }
 _drawing: ContextVar[bool] = ContextVar("drawing")  # set while a styled function runs
 
@@ -76,6 +83,12 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 3.6)) -> Axes:
     return new_figure(size).add_subplot() if ax is None else ax
 
 
+def over_cycle(ax: Axes) -> None:
+    """The limits and ticks of a small panel over the gait cycle. Ticks take most of a figure's time."""
+    ax.set(xlim=(0, 100), xticks=[0, 50, 100])
+    ax.locator_params("y", nbins=4)
+
+
 def colour(index: int) -> str:
     """The palette's colour for the series with this index."""
     return COLOURS[index % len(COLOURS)]
@@ -92,10 +105,19 @@ def _figure_of(drawing: Any) -> Figure:
     return figure
 
 
-def _save(figure: Figure, target: Path | io.BytesIO, **how: Any) -> None:
+@contextmanager
+def _laid_out(figure: Figure) -> Iterator[None]:
+    """Lay a figure out once for all that is saved in this block. `savefig` would draw it twice for each."""
+    engine = figure.get_layout_engine()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # one note stands for all of these
-        figure.savefig(target, **how)
+        if engine is not None:
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        try:
+            yield
+        finally:
+            figure.set_layout_engine(engine)
 
 
 @styled
@@ -110,10 +132,11 @@ def save_figure(drawing: Figure | Axes, *paths: PathLike) -> None:
                 "one, such as Noto Sans CJK for Chinese, Japanese and Korean, or use the SVG figures.",
                 boxes[:20],
             )
-        for path in paths:
-            undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(Path(path).suffix.lower())
-            with atomic_path(path) as scratch:
-                _save(figure, scratch, format=scratch.suffix[1:] or "png", metadata=undated)
+        with _laid_out(figure) if paths else nullcontext():
+            for path in paths:
+                ending = Path(path).suffix[1:].lower() or "png"
+                with atomic_path(path) as scratch:
+                    figure.savefig(scratch, format=ending, **_HOW.get(ending, {}))
     finally:
         plt.close(figure)
 
@@ -122,6 +145,7 @@ def save_figure(drawing: Figure | Axes, *paths: PathLike) -> None:
 def svg_bytes(drawing: Figure | Axes) -> bytes:
     """A figure as SVG. The figure is closed, and can still be saved."""
     figure, buffer = _figure_of(drawing), io.BytesIO()
-    _save(figure, buffer, format="svg", metadata={"Date": None})
+    with _laid_out(figure):
+        figure.savefig(buffer, format="svg", **_HOW["svg"])
     plt.close(figure)
     return buffer.getvalue()
