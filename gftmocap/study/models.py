@@ -7,8 +7,9 @@ Its degrees of freedom are Satterthwaite's.
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy import linalg, stats
+from scipy import linalg
 
 from gftmocap.motion import Array
 
@@ -86,8 +87,8 @@ class Model:
         both = np.column_stack([self.values, self.contrast])
         both = np.round(both / (np.abs(both).max(axis=0) + _LEAST), 12)  # so that ties survive the fit
         ordered = np.abs(both) if self.paired else both
-        ranks = stats.rankdata(ordered, axis=0)
-        ranks[:, -1] = stats.rankdata(ordered[:, -1], "ordinal")
+        ranks = pd.DataFrame(ordered).rank().to_numpy(copy=True)  # scipy.stats is slow to import
+        ranks[:, -1] = pd.Series(ordered[:, -1]).rank(method="first")
         if self.paired:
             ranks *= np.sign(both)
         lean = self.contrast @ ranks
