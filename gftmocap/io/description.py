@@ -52,6 +52,14 @@ def describe_joints(motion: Motion) -> pd.DataFrame:
 
     `bone_length_m` is the median, or blank without a scale, and `bone_spread` is the standard deviation over
     the median. A limb's bone is rigid, so its spread measures the tracking error.
+
+    Args:
+        motion: Any recording.
+
+    Examples:
+        >>> joints = gm.io.describe_joints(gm.synthetic.walk()).set_index("joint")
+        >>> print(*joints.loc["left_knee", ["parent", "gaps"]])
+        left_hip 0
     """
     return pd.DataFrame(_joint_rows(motion))
 

@@ -30,6 +30,9 @@ def fetch(trial: str, *, folder: PathLike | None = None, url: str | None = None)
         trial: A name such as "105_29" for the AMC file, or "105_29.c3d" for the markers.
         folder: Where to keep a folder for each subject; by default, in the user's cache.
         url: A mirror of CMU's ``subjects`` folder.
+
+    Examples:
+        >>> walk = gm.read(gm.io.fetch("07_01", folder="cmu"))  # doctest: +SKIP
     """
     match = _TRIAL.fullmatch(trial.strip().lower())
     if match is None:

@@ -34,7 +34,7 @@ _PATTERNS = [
 _CONTEXT = re.compile(f"({_SIDE}){_LIMB}")
 
 
-class Mark(NamedTuple):
+class LabelledEvent(NamedTuple):
     """A moment as the file has it. The context is often a side."""
 
     time: float
@@ -58,7 +58,7 @@ class _Meaning(NamedTuple):
 
 
 def foot_events(
-    marks: Iterable[Mark], rate: float, options: ReadOptions, others: Collection[str]
+    marks: Iterable[LabelledEvent], rate: float, options: ReadOptions, others: Collection[str]
 ) -> tuple[list[Event], list[str]]:
     """The strikes and offs among the marks of all but the `others`, and notes on the marks passed over."""
     own = [mark for mark in marks if mark.title and mark.subject not in others and math.isfinite(mark.time)]
@@ -100,7 +100,7 @@ def outside_notes(kept: Collection[Event], events: Collection[Event]) -> list[st
     return [f"{lost} of {len(events)} events lie outside the frames; left out."] if lost else []
 
 
-def _titles(marks: list[Mark]) -> str:
+def _titles(marks: list[LabelledEvent]) -> str:
     return listed(f'"{mark.title[:40]}"' for mark in marks)
 
 
@@ -125,7 +125,7 @@ def _named(options: ReadOptions) -> list[tuple[str, _Meaning, str]]:
     ]
 
 
-def _by_user(mark: Mark, named: list[tuple[str, _Meaning, str]]) -> _Meaning | None:
+def _by_user(mark: LabelledEvent, named: list[tuple[str, _Meaning, str]]) -> _Meaning | None:
     """A label that is named without its context holds on the side that the context gives, if it gives one."""
     side = _side(match[1]) if (match := _CONTEXT.fullmatch(squeeze(mark.context))) else ""
     whole = {meaning: where for key, meaning, where in named if key == squeeze(mark.title)}
@@ -139,7 +139,7 @@ def _by_user(mark: Mark, named: list[tuple[str, _Meaning, str]]) -> _Meaning | N
     return next(iter(found), None)
 
 
-def _by_label(mark: Mark) -> _Meaning | None:
+def _by_label(mark: LabelledEvent) -> _Meaning | None:
     texts = (re.sub("[^a-z]", "", text.lower()) for text in (mark.label, mark.title, mark.context))
     meanings = [
         _Meaning(_side(match["first"] or match["last"] or ""), kind, match["word"], from_plate)

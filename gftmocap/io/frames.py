@@ -45,6 +45,15 @@ def read_frames(lines: Iterable[str], name: str = "the frames") -> tuple[tuple[s
     The first line is a heading such as ``time,head_x,head_y,head_z,…``. Without one, a line holds x, y and z
     of the 15 standard joints or of a Kinect's 20 or 25, after an optional time in seconds. Such lines are
     held back until they have made a body in that order, which a well tracked first frame does.
+
+    Args:
+        lines: Lines of text, such as standard input.
+        name: What messages call the stream.
+
+    Examples:
+        >>> joints, frames = gm.io.read_frames(["time,head_x,head_y,head_z", "0.5,0,1.6,0"])
+        >>> joints, [(positions.tolist(), seconds) for positions, seconds in frames]
+        (('head',), [([[0.0, 1.6, 0.0]], 0.5)])
     """
     rows = ((number, line.strip("\ufeff\r\n")) for number, line in enumerate(lines, 1) if line.strip())
     if (first := next(rows, None)) is None:

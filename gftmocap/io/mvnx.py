@@ -14,9 +14,8 @@ from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.limits import MAX_RATE_HZ, MIN_RATE_HZ, check_size
 from gftmocap.io.number_tables import number_table
-from gftmocap.io.tabular.clocks import NO_RATE
 from gftmocap.io.text import header_numbers
-from gftmocap.io.timing import timed
+from gftmocap.io.timing import no_rate, timed
 from gftmocap.motion import Array
 from gftmocap.signals import pose_signals
 from gftmocap.skeleton import SIDES
@@ -47,7 +46,7 @@ def parse_mvnx(text: str, path: Path, options: ReadOptions) -> Capture:
     stated = subjects[0].get("frameRate")
     rate = header_numbers([stated], 1, f"{name}: frameRate")[0] if stated else options.rate
     if rate is None or not MIN_RATE_HZ <= rate <= MAX_RATE_HZ:
-        raise MotionError(f"{name}: {NO_RATE}")
+        raise no_rate(name)
     notes: tuple[str, ...] = ()
     poses = _poses([turns for _, _, turns in frames], labels, name)
     if all(time for time, *_ in frames):  # in whole milliseconds; an export may skip frames

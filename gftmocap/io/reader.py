@@ -19,9 +19,11 @@ from gftmocap.io.body.posture import AXES
 from gftmocap.io.body.sizes import CMU_UNIT_M, NO_UNIT, at_height, metres_per
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
+from gftmocap.io.markers.checks import WRONG_ORDER
 from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.sniffing import kind_of_text, sniff, tables_among
 from gftmocap.io.text import read_text
+from gftmocap.io.timing import NoRate
 from gftmocap.motion import Motion
 from gftmocap.skeleton import STANDARD_JOINTS
 
@@ -30,6 +32,7 @@ _KIND_BY_SUFFIX = {
     ".npy": "arrays",
     **{f".{kind}": kind for kind in ("c3d", "amc", "bvh", "trc", "json", "mvnx")},
 }
+_ANY_RATE = 30.0
 _UNKNOWN = (
     "is not a recording in a known format: C3D, ASF/AMC, BVH, TRC, Kinect, MVNX, keypoints, an array or a "
     "table of joints."
@@ -68,7 +71,8 @@ def read(
         person: Whom to read from a file with several people.
         up: The file's vertical axis, such as "z" or "-y", where the file and the body leave it in doubt.
         own_points: Give the file's own points under their own labels, and not the standard joints.
-        joints: For points that have no names: an order such as "coco", or a list of names.
+        joints: For points that have no names: an order such as "coco", or a list of names. "standard"
+            also makes joints of a file that was written from a recording's own points.
         unit: "m", "cm", "mm" or "in", in place of what the file states or the reader assumes; "px" for none.
         height: The person's height in metres, which gives a scale to a recording that has none.
         aspect: The picture's width over its height, such as "16:9", for points that are fractions of those.
@@ -81,6 +85,12 @@ def read(
 
     Raises:
         MotionError: The file cannot be read. The message names the file, the cause and the fix.
+
+    Examples:
+        >>> path = gm.write(gm.synthetic.walk(duration_s=2), "walk.trc")
+        >>> walk = gm.read(path)
+        >>> walk.format, walk.rate, walk.positions.shape
+        ('TRC', 100.0, (201, 19, 3))
     """
     file = Path(path)
     options = _options(
@@ -104,7 +114,7 @@ def read(
 
         motion = read_npz(file)
     else:
-        motion = _motion(_capture(kind, file, options), options)
+        motion = _parsed(kind, file, options)
     if joints == "standard" and not own_points:
         motion = with_joints(motion, options)
     return _adjusted(motion, options)
@@ -130,11 +140,23 @@ def from_array(
             follow each point's coordinates. NaN, a masked value and a point at zero are gaps.
         joints: An order such as "coco", or each point's name. Names that make no arm or leg stay as they are.
         rate: Frames a second.
-        unit: As for `read`, and so are `up`, `height`, `aspect`, `markers` and `own_points`.
+        unit: "m", "cm", "mm" or "in"; "px" for none. By default the size of the body tells.
+        up: The vertical axis, such as "z" or "-y". By default the posture tells.
+        height: The person's height in metres, which gives a scale to points that have none.
+        aspect: The picture's width over its height, such as "16:9", for points that are fractions of those.
+        markers: Your own labels for landmarks, as a file or a mapping.
+        own_points: Keep the points under their own names, and make no standard joints.
         name: What messages call the motion.
 
     Raises:
         MotionError: The array does not fit the joints, or its axes cannot be told apart.
+
+    Examples:
+        >>> walk = gm.synthetic.walk(duration_s=2)
+        >>> pixels = walk.positions[..., [2, 1]] * [300, -300] + 800  # a side view, with y down
+        >>> seen = gm.from_array(pixels, joints=walk.joints, rate=100)
+        >>> sorted(seen.lacks)
+        ['depth', 'scale']
     """
     from gftmocap.io.keypoints.arrays import array_capture
 
@@ -175,6 +197,18 @@ def _options(
     return ReadOptions(rate=rate, up=axis, unit=unit, metres_per_unit=size, **others)
 
 
+def _parsed(kind: str, file: Path, options: ReadOptions) -> Motion:
+    """A file that needs a rate often needs another option too, and one refusal names both."""
+    try:
+        return _motion(_capture(kind, file, options), options)
+    except NoRate as error:
+        try:
+            _motion(_capture(kind, file, replace(options, rate=_ANY_RATE)), options)
+        except MotionError as other:
+            raise MotionError(f"{error} Also, {str(other).removeprefix(f'{file}: ')}") from None
+        raise MotionError(str(error)) from None
+
+
 def _motion(capture: Capture, options: ReadOptions) -> Motion:
     """`to_motion`, but a list of names need not be a person's, and a named order must fit."""
     if capture.order == "" and not options.own_points and not names_a_limb(capture.labels, options):
@@ -183,10 +217,7 @@ def _motion(capture: Capture, options: ReadOptions) -> Motion:
         options = replace(options, own_points=True)
     motion = to_motion(capture, options)
     if capture.order and "depth" not in motion.stated_lacks and _misfit_m(motion) > WORST_MISFIT_M:
-        raise MotionError(
-            f"{capture.name}: its points do not make a body in the order {capture.order}. Name the right "
-            "one with --joints, or list the points' names."
-        )
+        raise MotionError(f"{capture.name}: {WRONG_ORDER.format(capture.order)}")
     return motion
 
 

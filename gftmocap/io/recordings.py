@@ -47,6 +47,10 @@ class Recordings:
         motions: The recordings that could be read.
         table: A row for each motion: its `path`, and the columns of its manifest.
         failures: A row for each of the others: its `path` and the `reason`, which starts with the path.
+
+    Examples:
+        >>> gm.io.Recordings([gm.synthetic.walk()], pd.DataFrame({"path": ["a"], "group": ["control"]}))
+        <Recordings: 1 read, 0 failed>
     """
 
     motions: list[Motion]
@@ -72,6 +76,11 @@ def find_recordings(sources: Sources, **read_options: Any) -> pd.DataFrame:
     Args:
         sources: Files, folders or manifests, one or several; or a table such as this function gives.
         **read_options: As for `read`.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> len(gm.io.find_recordings("walks"))
+        1
     """
     if isinstance(sources, pd.DataFrame):
         sources = with_known_columns(sources)
@@ -104,6 +113,15 @@ def read_row(row: Row, **read_options: Any) -> Motion:
 
     The row's `rate`, `person`, `skeleton`, `static`, `joints`, `unit`, `height` and `aspect` come before
     `read_options`, which are those of `read`, and its `start_s` and `end_s` cut a clip.
+
+    Args:
+        row: It has a `path`.
+        **read_options: As for `read`.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> gm.io.read_row({"path": "walks/a.trc", "start_s": 0.5}).duration
+        1.5
     """
     return _clip(read(row["path"], **(read_options | _how_to_read(row))), row)
 
@@ -117,6 +135,12 @@ def read_many(sources: Sources, **read_options: Any) -> Recordings:
 
     Raises:
         MotionError: A manifest has faults other than absent files.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> recordings = gm.read_many(["walks", "absent.c3d"])
+        >>> len(recordings.motions), recordings.failures["reason"][0]
+        (1, 'absent.c3d: no such file.')
     """
     recordings = Recordings(*map_recordings(_itself, sources, **read_options))
     if failed := len(recordings.failures):
@@ -132,8 +156,20 @@ def map_recordings(
 ) -> tuple[list[T], pd.DataFrame, pd.DataFrame]:
     """Apply a function to each recording where it is read, and keep only the results.
 
+    Args:
+        function: What to make of each motion.
+        sources: As for `find_recordings`.
+        description: The label of the progress bar.
+        **read_options: As for `read`.
+
     Returns:
         The results, and the `table` and `failures` of `Recordings`. A `MotionError` is a failure.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> durations, table, failures = gm.io.map_recordings(lambda motion: motion.duration, "walks")
+        >>> durations
+        [2.0]
     """
     table = find_recordings(sources, **read_options)
     used = ("path", *_READ_COLUMNS, "start_s", "end_s", BARE_END, *_heights(table))

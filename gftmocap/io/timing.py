@@ -15,6 +15,15 @@ MAX_FRAMES_PER_ROW = 100
 _SHARED_TIMES = "several rows have the same time or frame number. Give each person a file of their own."
 
 
+class NoRate(MotionError):
+    """A file states no rate, and the user gave none."""
+
+
+def no_rate(name: str) -> NoRate:
+    """The refusal of a file that states no rate."""
+    return NoRate(f"{name}: states no frame rate. Give it with --rate.")
+
+
 def implied_rate(times: Array, name: str) -> float:
     """The roundest rate that fits times in seconds, which may be rounded, jittery or missing some rows."""
     steps = _steps(times, name)

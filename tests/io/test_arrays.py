@@ -148,3 +148,15 @@ def wrongly_typed():
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, content, message):
     with pytest.raises(gm.MotionError, match=message):
         gm.read(save(tmp_path, "walk", content), joints="coco", rate=50)
+
+
+@pytest.mark.parametrize("axes", [[1, 1, 1], [1, -1, -1], [300, 300], [300, -300]])
+@pytest.mark.parametrize("raised", [False, True])
+def test_an_upper_body_is_upright_by_its_head_wherever_its_arms_are(axes, raised):
+    names = ["head", *(f"{s}_{part}" for part in ("shoulder", "elbow", "wrist") for s in ("left", "right"))]
+    points = gm.synthetic.walk(duration_s=1, treadmill=True).select(names).positions.copy()
+    if raised:
+        points[:, 3:, 1] = 2 * points[:, 1:2, 1] - points[:, 3:, 1]
+    motion = gm.from_array(points[..., : len(axes)] * axes + 2 * np.abs(axes), names, 100)
+    above_shoulder = (motion.joint("left_wrist") - motion.joint("left_shoulder"))[:, 1]
+    assert (above_shoulder > 0.3).all() if raised else (above_shoulder < -0.3).all()

@@ -72,6 +72,7 @@ def test_what_is_lacking_survives_writing(read, tmp_path, name, suffix):
         (exporters.alphapose(BODY), {}, "--rate"),
         ("x0,y0,z0,x1,y1,z1\n1,2,3,4,5,6\n", {"rate": 30}, "2 points are numbered, not named.*--joints"),
         (exporters.mediapipe(BODY.crop(0, 0.2)), {"rate": 50}, "--aspect"),
+        (exporters.mediapipe(BODY.crop(0, 0.2)), {}, "--rate. Also, its points are fractions.*--aspect"),
         (exporters.mediapipe(BODY), {"rate": 50, "aspect": "wide"}, "width over a height"),
         (exporters.deeplabcut(BODY), {"rate": 50, "height": 68}, "172 cm or 68 in"),
         (exporters.deeplabcut(BODY), {"rate": 50, "unit": "ft"}, "must be m, cm"),

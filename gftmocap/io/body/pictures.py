@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.io.body.posture import Body, limbs
+from gftmocap.io.body.posture import Body, limbs, upper_body_rise
 from gftmocap.io.body.sizes import leg_length
 from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.motion import Array
@@ -104,11 +104,9 @@ def _are_fractions(capture: Capture, body: Body) -> bool:
 
 
 def _points_along(body: Body, axis: str) -> bool:
-    """Whether the trunk, or else the legs or upper arms, mostly point up this axis."""
-    spans = (("hip", "shoulder"), ("ankle", "hip"), ("elbow", "shoulder"))
-    if not (found := next(filter(None, (limbs(body, *span) for span in spans)), None)):
-        return False
-    ways = np.concatenate([top - bottom for bottom, top in found])
+    """Whether the trunk, or else the legs or the upper body, mostly point up this axis."""
+    found = limbs(body, "hip", "shoulder") or limbs(body, "ankle", "hip")
+    ways = np.concatenate([top - bottom for bottom, top in found]) if found else upper_body_rise(body)
     ways[:, 2] *= axis[1] == "z"  # a guessed depth may be far too large
     return quantile(unit(ways)[:, "xyz".index(axis[1])] * float(axis[0] + "1")) > _UPRIGHT
 

@@ -136,6 +136,8 @@ def _find_up(capture: Capture, body: Body) -> tuple[str, str]:
         camera=capture.keypoints or capture.order is not None,
     )
     cause = f"The file suggests that {capture.up} is up" if capture.up else "The file states no up axis"
+    if not body and not capture.up:
+        return up, f"{cause}; {up} was assumed. Name another with --up."
     if lying:
         return up, f"{cause}; with {up} up, the person lies. If they stand, name the axis with --up."
     return up, "" if up == capture.up else f"{cause}; {up} was taken, from how the body stands."

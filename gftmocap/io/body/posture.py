@@ -37,10 +37,9 @@ def up_axis(body: Body, stated: str | None, *, firmly: bool, camera: bool = Fals
     If the points may be a `camera`'s, someone who points along -y is near it, and not on a couch.
     """
     posture = _Posture(body)
-    if not posture.parts:  # arms can point anywhere, but mostly hang
-        arms = _direction(body, "elbow", "shoulder")
-        hanging = (0 if arms is None else np.nansum(_along(arms, axis)) for axis in _USUAL)
-        return stated or _USUAL[np.argmax(list(hanging))], False
+    if not posture.parts:
+        axes, rise = (*_USUAL, "-y") if camera else _USUAL, upper_body_rise(body)
+        return stated or max(axes, key=lambda axis: np.nansum(_along(rise, axis))), False
     if stated and posture.stands(stated, _FLOOR_M):
         return stated, False
     up = posture.likeliest(
@@ -49,6 +48,14 @@ def up_axis(body: Body, stated: str | None, *, firmly: bool, camera: bool = Fals
     if stated and up != stated and not _disproves(posture, stated, up, firmly):
         up = stated
     return up, up != posture.pointing and not posture.stands(up, _PLATFORM_M, bent=True)
+
+
+def upper_body_rise(body: Body) -> Array:
+    """Roughly up, in each frame: from the shoulders to the head, or else up the arms, which mostly hang."""
+    if "head" in body and len(shoulders := limbs(body, "shoulder")) == 2:
+        return unit(body["head"] - (shoulders[0][0] + shoulders[1][0]) / 2)
+    arms = _direction(body, "elbow", "shoulder")
+    return np.empty((0, 3)) if arms is None else arms
 
 
 def _disproves(posture: _Posture, stated: str, rival: str, firmly: bool) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from gftmocap.io.c3d.layout import first_frames
 from gftmocap.io.c3d.parameters import Parameters, decode
 from gftmocap.io.capture import ReadOptions
-from gftmocap.io.events import Mark, foot_events, inside, outside_notes
+from gftmocap.io.events import LabelledEvent, foot_events, inside, outside_notes
 from gftmocap.motion import Event
 
 _HEADER_EVENTS = 18
@@ -35,7 +35,7 @@ def read_events(
     return kept, notes + outside_notes(kept, events)
 
 
-def _listed(parameters: Parameters) -> Iterator[Mark]:
+def _listed(parameters: Parameters) -> Iterator[LabelledEvent]:
     labels, contexts, subjects = (
         parameters.texts(f"EVENT:{key}") for key in ("LABELS", "CONTEXTS", "SUBJECTS")
     )
@@ -45,10 +45,10 @@ def _listed(parameters: Parameters) -> Iterator[Mark]:
         times = [60 * minutes + seconds for minutes, seconds in zip(times[::2], times[1::2], strict=False)]
     used = parameters.number("EVENT:USED")
     for i, time in enumerate(times[: len(times) if used is None else int(used)]):
-        yield Mark(time, *("".join(texts[i : i + 1]) for texts in (labels, contexts, subjects)))
+        yield LabelledEvent(time, *("".join(texts[i : i + 1]) for texts in (labels, contexts, subjects)))
 
 
-def _in_header(parameters: Parameters) -> Iterator[Mark]:
+def _in_header(parameters: Parameters) -> Iterator[LabelledEvent]:
     count = parameters.word(151)
     for i, time in enumerate(parameters.header_floats(153, count if count <= _HEADER_EVENTS else 0)):
-        yield Mark(time, decode(parameters.header[396 + 4 * i : 400 + 4 * i]))
+        yield LabelledEvent(time, decode(parameters.header[396 + 4 * i : 400 + 4 * i]))

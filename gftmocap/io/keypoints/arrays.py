@@ -17,9 +17,9 @@ from gftmocap.io.keypoints.orders import how_to_name, orders_by_count
 from gftmocap.io.kinect.rows import find_rows
 from gftmocap.io.limits import MAX_NUMBER, MAX_RATE_HZ, MIN_RATE_HZ, check_size
 from gftmocap.io.markers.labels import squeeze
-from gftmocap.io.tabular.clocks import NO_RATE, row_times
+from gftmocap.io.tabular.clocks import row_times
 from gftmocap.io.tabular.columns import one_person
-from gftmocap.io.timing import timed
+from gftmocap.io.timing import no_rate, timed
 from gftmocap.motion import Array
 from gftmocap.vectors import quantile
 from gftmocap.wording import listed
@@ -47,7 +47,8 @@ def array_capture(
         sizes = {
             size // n for value in numbers.values() for size in value.shape for n in (1, 3) if not size % n
         }
-        raise MotionError(f"{name}: holds {shapes}, and no names for its points. {how_to_name(*sizes)}")
+        also = " Give --rate too." * (options.rate is None and beside.keys().isdisjoint(_RATES))
+        raise MotionError(f"{name}: holds {shapes}, and no names for its points. {how_to_name(*sizes)}{also}")
     orders = orders_by_count(joints, name)
     fitting = {key: found for key, value in numbers.items() if (found := _readings(value, orders))}
     if not fitting:
@@ -66,7 +67,7 @@ def array_capture(
     stated = (float(rate.item()) for rate in rates if rate.size == 1)
     rate = options.rate or next((rate for rate in stated if MIN_RATE_HZ <= rate <= MAX_RATE_HZ), None)
     if rate is None:
-        raise MotionError(f"{name}: {NO_RATE}")
+        raise no_rate(name)
     capture = Capture(name=name, format=kind, points=points, labels=(), rate=rate, assumptions=notes)
     return one_person(orders[points.shape[1]].labelled(capture), options, as_is=False)
 

@@ -16,10 +16,9 @@ from gftmocap.io.keypoints.detections import confident, in_three_axes, one_of_se
 from gftmocap.io.keypoints.orders import how_to_name, in_order, with_names
 from gftmocap.io.keypoints.series import frame_number, series_files
 from gftmocap.io.limits import MAX_FILE_BYTES, MAX_NUMBER, check_limit, check_size
-from gftmocap.io.tabular.clocks import NO_RATE
 from gftmocap.io.tabular.columns import one_person
 from gftmocap.io.text import read_text
-from gftmocap.io.timing import MAX_FRAMES_PER_ROW, implied_rate, timed
+from gftmocap.io.timing import MAX_FRAMES_PER_ROW, implied_rate, no_rate, timed
 from gftmocap.motion import Array
 
 _Numbers = list[Annotated[float, msgspec.Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)] | None]
@@ -126,7 +125,7 @@ def _detected(
             f"{name}: its {points.shape[1]} points have no names. {how_to_name(points.shape[1])}"
         )
     if options.rate is None:
-        raise MotionError(f"{name}: {NO_RATE}")
+        raise no_rate(name)
     capture = Capture(name=name, format=kind, points=points, labels=(), rate=options.rate, assumptions=notes)
     return in_order(capture, joints)
 
@@ -140,7 +139,7 @@ def _azure_kinect(frames: list[_Frame], name: str, options: ReadOptions) -> Capt
     points, notes = one_of_several(bodies, [i for i, _ in found], len(frames), options.person, name)
     times = np.array([frame.timestamp_usec - frames[0].timestamp_usec for frame in frames]) / 1e6
     if (rate := implied_rate(times, name) if len(times) > 1 else options.rate) is None:
-        raise MotionError(f"{name}: {NO_RATE}")
+        raise no_rate(name)
     points, timing = timed(points, times, rate, name)
     capture = Capture(
         name=name, format="Azure Kinect JSON", points=points, labels=(), rate=rate, assumptions=notes + timing
@@ -158,7 +157,7 @@ def _by_name(frames: dict[str, dict[str, _Numbers]], name: str, options: ReadOpt
     if options.person not in (None, "1"):
         raise MotionError(f"{name}: has no person {options.person!r}. It holds one.")
     if options.rate is None:
-        raise MotionError(f"{name}: {NO_RATE}")
+        raise no_rate(name)
     first, n_frames = _span(numbers, name)
     check_size(name, n_frames, len(labels))
     column = {label: i for i, label in enumerate(labels)}

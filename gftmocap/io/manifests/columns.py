@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from gftmocap.errors import MotionError
-from gftmocap.io.manifests.headings import Meaning, meaning
+from gftmocap.io.manifests.headings import KnownHeading, meaning
 
 BARE_END = "end"
 """A table keeps its clips' ends under this name too if their heading states no unit, to have them checked."""
@@ -17,9 +17,9 @@ BARE_END = "end"
 
 def known_columns(
     columns: Mapping[str, Sequence[Any]], name: str
-) -> tuple[dict[str, tuple[str, Meaning]], list[str]]:
+) -> tuple[dict[str, tuple[str, KnownHeading]], list[str]]:
     """For each known column, the heading that serves as it; and a fault for each that is ambiguous."""
-    candidates: dict[str, dict[str, Meaning]] = {}
+    candidates: dict[str, dict[str, KnownHeading]] = {}
     for heading in columns:
         if meant := meaning(heading):
             candidates.setdefault(meant.column, {})[heading] = meant

@@ -13,7 +13,7 @@ PATH_HEADING = r'(?:^|([\t,;|]))[ "]*+(?:file[ _-]?)?path[ "]*+(?:([\t,;|])|$)'
 """The heading that makes a line of text a manifest's header, and the separators around it."""
 
 
-class Meaning(NamedTuple):
+class KnownHeading(NamedTuple):
     """What a heading names.
 
     Attributes:
@@ -67,16 +67,16 @@ _HEIGHT = re.compile(
 _REMARK = re.compile(r"[(\[].*[)\]]\s*$")
 
 
-def meaning(heading: object) -> Meaning | None:
+def meaning(heading: object) -> KnownHeading | None:
     """The known column that a heading names, if any."""
     typed = str(heading)
     letters = _letters(typed)
     for column, pattern in _NAMES.items():
         if re.fullmatch(pattern, letters):
-            return Meaning(column)
+            return KnownHeading(column)
     for column, pattern in _OTHER_WORDS.items():
         if re.fullmatch(pattern, _letters(_REMARK.sub("", typed))):
-            return Meaning(column, stands_in=True)
+            return KnownHeading(column, stands_in=True)
     if typed.lower() in ("starts", "stops", "ends") and typed.endswith("s"):  # counts, not seconds
         return None
     for column, (words, units) in _QUANTITIES.items():
@@ -84,8 +84,8 @@ def meaning(heading: object) -> Meaning | None:
             if found := re.fullmatch(f"(?:{words})(?:in)?(?P<unit>{unit})", letters):
                 bare = not found["unit"] and column != "rate"
                 if factor is None or (bare and "frame" in letters):
-                    return Meaning(column, None, stands_in=True)
-                return Meaning(column, factor, unit_assumed=bare)
+                    return KnownHeading(column, None, stands_in=True)
+                return KnownHeading(column, factor, unit_assumed=bare)
     return None
 
 
@@ -97,8 +97,16 @@ def height_unit(heading: object) -> str | None:
 def find_column(headings: Iterable[object], name: str) -> str | None:
     """The heading that a user means by `name`: itself, the column it became, or another spelling of it.
 
+    Args:
+        headings: A table, or the names of its columns.
+        name: What the user typed.
+
     Raises:
         MotionError: Several headings fit equally well.
+
+    Examples:
+        >>> gm.io.find_column(["path", "Age (years)"], "age_years")
+        'Age (years)'
     """
     present, meant = list(map(str, headings)), meaning(name)
     for fits in (

@@ -17,7 +17,7 @@ from gftmocap.files import PathLike
 from gftmocap.io.keypoints.series import holds_frames
 from gftmocap.io.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, check_limit
 from gftmocap.io.manifests.columns import BARE_END, known_columns
-from gftmocap.io.manifests.headings import Meaning
+from gftmocap.io.manifests.headings import KnownHeading
 from gftmocap.io.manifests.segments import segment_rows
 from gftmocap.io.manifests.sheet import cell_number, respellings, sheet_rows
 from gftmocap.io.manifests.verdicts import verdict
@@ -44,8 +44,19 @@ def read_manifest(path: PathLike) -> pd.DataFrame:
     ``aspect`` say how to read a row's file, and ``start_s`` and ``end_s`` cut a clip from it. Headings may be
     typed as ``Start (ms)`` or ``AffectedSide``. Other columns are kept, as numbers where they are numbers.
 
+    Args:
+        path: The manifest.
+
     Raises:
         MotionError: With every fault of the manifest, each with its line.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> sheet = pd.DataFrame({"File path": ["walks/a.trc"], "subject": ["007"], "Start (ms)": [500]})
+        >>> sheet.to_csv("trials.csv", index=False)
+        >>> gm.read_manifest("trials.csv")[["subject", "start_s"]]
+          subject  start_s
+        0     007      0.5
     """
     return manifest_table(Path(path), allow_absent=False)
 
@@ -66,7 +77,7 @@ def manifest_table(path: Path, *, allow_absent: bool) -> pd.DataFrame:
         cells[key] = _in_one_spelling(cells[key], f"{path}: in the column {key}")
     columns = {}
     for key, column in cells.items():
-        heading, meant = served.get(key, (key, Meaning(key)))
+        heading, meant = served.get(key, (key, KnownHeading(key)))
         columns[key] = _values(key, heading, dict(zip(lines, column, strict=True)), marks, faults)
         if meant.factor != 1:
             columns[key] = [float(f"{value * meant.factor:.15g}") for value in columns[key]]
@@ -103,7 +114,7 @@ def _rows(path: Path) -> tuple[dict[int, list[str]], str | None]:
 
 def _columns(
     rows: dict[int, list[str]], name: str, faults: _Faults
-) -> tuple[dict[str, list[str]], dict[str, tuple[str, Meaning]]]:
+) -> tuple[dict[str, list[str]], dict[str, tuple[str, KnownHeading]]]:
     """Each column's cells, with known columns under their own names, and the headings that gave those."""
     (header_line, header), *body = rows.items()
     counts = Counter(filter(None, header))

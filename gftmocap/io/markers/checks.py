@@ -29,6 +29,10 @@ _REACH_M = {  # the farthest that a joint can be from the one that it hangs on
     "toe": ("ankle", 0.35),
 }
 _SHOWN = 12
+WRONG_ORDER = (
+    "its points do not make a body in the order {}. Name the right one with --joints, "
+    "or list the points' names."
+)
 
 
 def checked_joints(
@@ -52,7 +56,7 @@ def checked_joints(
         raise MotionError(" ".join([f"{capture.name}: {missing}", *notes]))
     flat = "depth" in capture.lacks  # a bone that points at the camera has no length
     for leg in (leg for leg in _LEGS if leg in whole and not flat):
-        _check_leg(capture.name, {joint: joints[joint] for joint in leg})
+        _check_leg(capture, {joint: joints[joint] for joint in leg})
     if footed := [leg for leg in partial if any(leg[0].replace("hip", p) in joints for p in ("heel", "toe"))]:
         notes.append(f"There is {_missing(capture, landmarks, joints, footed)}")
     for side, (part, (parent, reach)) in product(SIDES, _REACH_M.items()):
@@ -63,7 +67,8 @@ def checked_joints(
     return joints, notes
 
 
-def _check_leg(name: str, leg: Landmarks) -> None:
+def _check_leg(capture: Capture, leg: Landmarks) -> None:
+    name = capture.name
     thigh, shank = (distance(upper.path, lower.path) for upper, lower in pairwise(leg.values()))
     shortest, longest = _LEG_SEGMENT_M
     if shortest < thigh < min(longest, 2 * shank) and shortest < shank < min(longest, 2 * thigh):
@@ -71,6 +76,8 @@ def _check_leg(name: str, leg: Landmarks) -> None:
     sources = "; ".join(f"{joint}: {point.source}" for joint, point in leg.items())
     if math.isnan(thigh + shank):
         raise MotionError(f"{name}: the markers of a leg are never seen in the same frame ({sources}).")
+    if capture.order:
+        raise MotionError(f"{name}: {WRONG_ORDER.format(capture.order)}")
     raise MotionError(
         f"{name}: its markers make a thigh of {thigh:.2f} m and a shank of {shank:.2f} m ({sources}). "
         "Check their labels, and name the right ones with --markers FILE."

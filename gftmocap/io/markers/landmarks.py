@@ -18,6 +18,7 @@ ENOUGH = 0.8
 """A better source is passed over when it is seen in less than this share of the frames of a worse one."""
 
 _SKIN_ONLY = ("asis", "psis", "waist_front", *(f"{part}_lateral" for part in LIMB_JOINTS))
+_ON_THE_HEAD = ("head", "head_front", "left_head_front", "left_head_side", "nose")
 _STAND_INS = {"hip": ("asis", "waist_front"), "toe": ("toe_lateral", "toe_medial")}
 
 
@@ -79,6 +80,9 @@ def rough_body(landmarks: Landmarks) -> dict[str, Array]:
             names = (f"{part}_lateral", f"{part}_centre", part, *_STAND_INS.get(part, ()))
             if points := [landmarks[key] for name in names if (key := f"{side}_{name}") in landmarks]:
                 body[f"{side}_{part}"] = best_seen(points).path
+    heads = [landmarks[name] for name in _ON_THE_HEAD if name in landmarks]
+    if heads and not any(joint.endswith(("hip", "knee")) for joint in body):
+        body["head"] = best_seen(heads).path
     return body
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from gftmocap.errors import MotionError
 from gftmocap.io.capture import ReadOptions
 from gftmocap.io.limits import MAX_RATE_HZ, MIN_RATE_HZ
-from gftmocap.io.timing import implied_rate
+from gftmocap.io.timing import NoRate, implied_rate
 from gftmocap.motion import Array
 
 _SECONDS = {"": None, "s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "ms": 1e-3, "msec": 1e-3}
@@ -20,7 +19,6 @@ FRAME_COLUMNS = (
     *("frame", "frames", "framenumber", "frameno", "framenum", "frameindex", "frameidx", "frameid"),
     *("field", "fnum"),
 )
-NO_RATE = "states no frame rate. Give it with --rate."
 
 # The steps that show a unit. Those of Windows' clock, which ticks every 100 ns, lie between the last two.
 _STEPS = {"milliseconds": (1, 500), "microseconds": (1_999, 70_000), "nanoseconds": (1_999e3, 70_000e3)}
@@ -45,7 +43,5 @@ def row_times(
         counts = times / step
     rate = stated if stated is not None and MIN_RATE_HZ <= stated <= MAX_RATE_HZ else options.rate
     if rate is None:
-        raise MotionError(
-            f"{name}: has no column of times in seconds. Add one, or give the rate with --rate."
-        )
+        raise NoRate(f"{name}: has no column of times in seconds. Add one, or give the rate with --rate.")
     return counts / rate, rate, []

@@ -9,7 +9,7 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.events import Mark, foot_events, inside, outside_notes
+from gftmocap.io.events import LabelledEvent, foot_events, inside, outside_notes
 from gftmocap.io.markers.people import choose_person
 
 AS_IS = "as_is"
@@ -27,7 +27,9 @@ def stated_length(stated: float, rows: int, last_line: str, name: str) -> list[s
     return []
 
 
-def one_person(capture: Capture, options: ReadOptions, *, as_is: bool, marks: Sequence[Mark] = ()) -> Capture:
+def one_person(
+    capture: Capture, options: ReadOptions, *, as_is: bool, marks: Sequence[LabelledEvent] = ()
+) -> Capture:
     """The chosen person's points, with NaN where the file marks a gap by zeros or lacks a coordinate.
 
     That person's strikes and offs among the `marks`, in seconds from the first frame, join the events.

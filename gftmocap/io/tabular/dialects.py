@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from gftmocap.errors import MotionError
 from gftmocap.io.body.sizes import metres_per
-from gftmocap.io.events import Mark
+from gftmocap.io.events import LabelledEvent
 from gftmocap.io.markers.labels import squeeze
 from gftmocap.io.text import find_delimiter, parse_numbers, split_fields
 
@@ -44,7 +44,7 @@ class Export:
 
     lines: list[str]
     numbers: range | list[int]
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[LabelledEvent, ...] = ()
     metres_per_unit: float | None = None
     format: str = "table"
     up: str | None = None
@@ -152,7 +152,7 @@ def _vicon(text: str, name: str) -> Export | None:
     return Export(*sections["trajectories"], tuple(marks))
 
 
-def _vicon_events(lines: list[str], numbers: range, name: str) -> list[Mark]:
+def _vicon_events(lines: list[str], numbers: range, name: str) -> list[LabelledEvent]:
     """The rows under the heading Subject, Context, Name, Time (s)."""
     delimiter = find_delimiter([line for line in lines if "context" in line.casefold()][:1])
     rows = ((n, split_fields(line, delimiter)) for n, line in zip(numbers, lines, strict=True))
@@ -165,7 +165,7 @@ def _vicon_events(lines: list[str], numbers: range, name: str) -> list[Mark]:
         for number, cells in filled[at + 1 :]:
             row = dict(zip(keys, cells, strict=False))
             time = _time(row.get("time", ""), name, number)
-            marks.append(Mark(time, *(row.get(key, "") for key in ("name", "context", "subject"))))
+            marks.append(LabelledEvent(time, *(row.get(key, "") for key in ("name", "context", "subject"))))
         return marks
     if len(filled) > 2:  # more than the title and the rate
         raise MotionError(f"{name}: its Events section lacks the heading Subject, Context, Name, Time (s).")
@@ -179,7 +179,7 @@ def _qualisys(text: str, name: str) -> Export:
     for number in [number for number, line in lines.items() if _QUALISYS_EVENT.match(line)]:
         line = lines.pop(number)
         _, label, _, time, *_ = [*split_fields(line, find_delimiter([line])), "", "", ""]
-        marks.append(Mark(_time(time, name, number), label))
+        marks.append(LabelledEvent(_time(time, name, number), label))
     rows, numbers = list(lines.values()), list(lines)
     settings = {}
     for at, row in enumerate(rows[:_TITLE_LINES]):

@@ -13,7 +13,7 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.events import Mark
+from gftmocap.io.events import LabelledEvent
 from gftmocap.io.keypoints.detections import confident, in_three_axes, one_of_several
 from gftmocap.io.keypoints.orders import with_names
 from gftmocap.io.kinect.tables import parse_kinect_table
@@ -92,8 +92,8 @@ def _one_body(
 
 
 def _from_first_row(
-    marks: tuple[Mark, ...], columns: dict[str, Array], times: Array, rate: float
-) -> tuple[list[Mark], list[str]]:
+    marks: tuple[LabelledEvent, ...], columns: dict[str, Array], times: Array, rate: float
+) -> tuple[list[LabelledEvent], list[str]]:
     """An export's events, timed from its first row. The rows may be a part of the capture."""
     start, notes = 0.0, []
     if any(key in columns for key in TIME_COLUMNS):

@@ -33,6 +33,12 @@ def convert(
 
     Returns:
         A row for each recording: its `path`, and its `output` and `assumptions` or the `reason` for none.
+
+    Examples:
+        >>> _ = gm.write(gm.synthetic.walk(duration_s=2), "walks/a.trc")
+        >>> done = gm.io.convert("walks", "tables", to="csv")
+        >>> gm.read(done["output"][0]).format
+        'table'
     """
     if not isinstance(sources, pd.DataFrame):
         sources = [sources] if isinstance(sources, str | os.PathLike) else list(sources)

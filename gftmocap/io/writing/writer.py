@@ -28,8 +28,17 @@ def write(motion: Motion, path: PathLike) -> Path:
     `.npz` is exact, and keeps the assumptions, joint sources and steps too. The file appears whole or not
     at all, and never replaces the one that the motion was read from.
 
+    Args:
+        motion: What to write, in metres with y up.
+        path: The new file. Its folders are made.
+
     Returns:
         The path.
+
+    Examples:
+        >>> path = gm.write(gm.synthetic.walk(duration_s=2), "walk.csv")
+        >>> list(pd.read_csv(path).columns[:4])
+        ['time', 'head_x', 'head_y', 'head_z']
     """
     target = Path(path)
     kind = target.suffix.lower().removeprefix(".")
