@@ -223,7 +223,7 @@ def frozen(study, energy, finding):
     free = ~np.isin(study.basis.joints, finding.joints.split())[:, None]
     mode = tested_modes(study.basis, study.subjects).index(finding.measure)
     both = energy.basis.transform(np.array([energy.velocities, energy.velocities * free]))[..., mode, :]
-    return (energy.weights * (both**2).sum(axis=-1)).sum(axis=(1, 2))
+    return (both**2).sum(axis=-1).mean(axis=(1, 2))
 
 
 def many_groups():

@@ -235,3 +235,21 @@ def test_one_leg_shows_its_sagittal_angles():
 def test_another_rate_or_a_filter_keeps_the_definition(tmp_path):
     walk = gm.preprocess.lowpass(gm.preprocess.resample(read(tmp_path, MARKERS), 50), cutoff_hz=15)
     assert worst(gm.joint_angles(walk), {column: values[::2] for column, values in TRUTH.items()}) < 0.5
+
+
+@pytest.mark.parametrize(
+    "pair", [("CLAV", "STRN"), ("C7", "T10"), ("LASI", "RASI"), ("LHEE", "LTOE"), ("RANK", "RHEE")]
+)
+def test_labels_that_are_exchanged_throughout_are_put_right_and_named(tmp_path, pair):
+    first, second = pair
+    walk = read(tmp_path, MARKERS | {first: MARKERS[second], second: MARKERS[first]})
+    assert worst(gm.joint_angles(walk), TRUTH) < 0.5
+    (note,) = (note for note in walk.assumptions if "each other's places" in note)
+    assert f"{first} for" in note
+    assert f"{second} for" in note
+    assert not any("each other's places" in note for note in read(tmp_path, MARKERS).assumptions)
+
+
+def test_a_laboratory_s_exchanged_chest_markers_do_not_bend_the_trunk(corpus):
+    walk = gm.read(corpus / "gait_lab/pace/2014007_C4_04.c3d")
+    assert abs(gm.joint_angles(walk)["left_trunk_tilt_deg"].mean()) < 15

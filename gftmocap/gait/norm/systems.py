@@ -48,8 +48,9 @@ class System:
             if trial.system[fact] not in self.facts[fact]:
                 raise MotionError(
                     f"{trial.name}: the norm is from another kind of system: its recordings give "
-                    f"{listed(self.facts[words], 1)}, and this one gives {trial.system[words]}. Build a norm "
-                    "from controls who were recorded in the same way, or with angles that both can give."
+                    f"{' or '.join(self.facts[words])}, and this one gives {trial.system[words]}. Build a "
+                    "norm from controls who were recorded in the same way, or with angles that both can give "
+                    "(gftmocap norm --angles markers, or trunk)."
                 )
         others = {
             fact: listed((t.system[fact] for t in trials if t.system[fact] not in known), 2)
@@ -68,8 +69,9 @@ class System:
             "The norm may be from another kind of system, and then it does not apply: {}.": "; ".join(
                 differences
             ),
-            "Angles may be offset, as they were not calibrated alike: the controls have {}.": (
-                others["angles"] and listed(self.facts["angles"], 1)
+            "Angles may be offset, as they were not calibrated alike: {}. --static gives a static trial.": (
+                others["angles"]
+                and f"these trials have {others['angles']}, and the controls {listed(self.facts['angles'])}"
             ),
             "Some of the controls' joints are missing in {}, which the spectrum needs.": lacking,
         }

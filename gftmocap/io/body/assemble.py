@@ -17,6 +17,7 @@ from gftmocap.io.capture import Capture, ReadOptions
 from gftmocap.io.limits import exceeds
 from gftmocap.io.markers.centres import joint_centres
 from gftmocap.io.markers.checks import checked_joints
+from gftmocap.io.markers.exchanges import exchanged_back
 from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
 from gftmocap.markers import Markers
@@ -38,12 +39,12 @@ def to_motion(capture: Capture, options: ReadOptions) -> Motion:
         return _motion(capture, labels, capture.points, [*capture.assumptions, *advice])
     markers = None
     with np.errstate(over="ignore", invalid="ignore"):  # a damaged file may hold any number
-        points, body = _body(capture, options)
+        points, body, exchanges = _body(capture, options)
         if capture.joints is None and (picture := as_picture(capture, body, options)):
             capture = picture
-            points, body = _body(capture, options)
+            points, body, exchanges = _body(capture, options)
         placement = find_placement(capture, body, options)
-        notes = [*capture.assumptions, *placement.notes]
+        notes = [*capture.assumptions, *exchanges, *placement.notes]
         lacks = capture.lacks - {"scale"} | ({"scale"} if placement.unscaled else set())
         if options.own_points:
             sources = dict(zip(_distinct(capture.labels), capture.labels, strict=True))
@@ -98,13 +99,15 @@ def _are_markers(labels: Sequence[str], options: ReadOptions) -> bool:
     return not is_made and names_a_limb(labels, options)
 
 
-def _body(capture: Capture, options: ReadOptions) -> tuple[dict[str, Point], Body]:
-    """The landmarks or named joints, and a rough body of them."""
+def _body(capture: Capture, options: ReadOptions) -> tuple[dict[str, Point], Body, list[str]]:
+    """The landmarks or named joints, a rough body of them, and notes on labels that were exchanged."""
     if capture.joints is None:
-        landmarks = find_landmarks(capture, options)
-        return landmarks, rough_body(landmarks)
+        landmarks, notes = find_landmarks(capture, options), list[str]()
+        if not (capture.keypoints or options.own_points or "depth" in capture.lacks):  # placed by hand, in 3D
+            landmarks, notes = exchanged_back(landmarks)
+        return landmarks, rough_body(landmarks), notes
     joints = _named_joints(capture)
-    return joints, {joint: point.path for joint, point in joints.items()}
+    return joints, {joint: point.path for joint, point in joints.items()}, []
 
 
 def _stays_at_origin(pelvis: Array) -> bool:
