@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import gftmocap as gm
+from gftmocap import wording
 from gftmocap.cli import grading, learning, options
 from gftmocap.cli.arguments import listing
 from gftmocap.cli.output import as_text
@@ -47,7 +48,7 @@ Progress = Annotated[
 
 def arranged(words: list[str]) -> list[str]:
     """Let one --reference take many files, as a shell's wildcard gives them, once the attempt is named."""
-    named = [word for word in words[1:] if word not in ("--live", "--progress")][:1]
+    named = [word for word in words[1:] if word not in ("--live", "--progress", "--no-movement")][:1]
     if named and named[0].startswith("-") and named != ["-"]:
         return words
     return listing(words, "--reference", "-r")
@@ -65,6 +66,7 @@ def command(
     cuts: Cuts = None,
     progress: Progress = False,
     live: Live = False,
+    movement: options.Movement = True,
 ) -> None:
     """Say how far, where and when an attempt differs from good performances.
 
@@ -98,8 +100,10 @@ def command(
     elif cuts:
         raise gm.MotionError(f"--cuts are those of one recording, but {attempt} is a folder or a manifest.")
     else:
+        from gftmocap.quality.manifests import visit_rows
+
         rows = gm.quality.exercise_rows(listed, exercise=exercise)
-        attempts = run.read_many(gm.quality.visit_rows(rows) if progress else rows)
+        attempts = run.read_many(visit_rows(rows) if progress else rows)
         (_progress if progress else _tabulate)(run, attempts, output, controls)
 
 
@@ -111,14 +115,14 @@ def _reference(run: Run) -> gm.quality.Reference:
 
 def _report(run: Run, result: gm.quality.Assessment, output: Path) -> None:
     with run.results(output) as folder:
-        gm.report.write_assessment(result, folder, **run.report_options)
+        gm.report.write_assessment(result, folder, movement=run.settings["movement"], **run.report_options)
     usual = f"; the references score about {result.usual_total:.1f}°" if result.usual_total >= 0 else ""
     lines = [
         f"Deviation {result.total:.1f}° (posture {result.posture:.1f}°, timing {result.timing:.1f}°){usual}",
         as_text(result.limbs.round(1)),
         *(f"- {line}" for line in result.feedback or ["nothing outside the normal variation"]),
-        f"Repetitions: {result.count}. {gm.wording.set_sentence(result.consistency, result.fatigue)}".strip(),
-        gm.wording.repair_sentence(result.repaired),
+        f"Repetitions: {result.count}. {wording.set_sentence(result.consistency, result.fatigue)}".strip(),
+        wording.repair_sentence(result.repaired),
     ]
     run.show(result.summary(), "\n".join(lines))
 

@@ -20,6 +20,7 @@ def command(
         typer.Argument(metavar="SOURCES", help="Your recordings, folders or manifest."),
     ] = None,
     output: options.Output = Path("gftmocap-demo"),
+    movement: options.Movement = True,
     seed: options.Seed = 0,
 ) -> None:
     """Run the whole chain, on a synthetic cohort or on your files, and write a report.
@@ -33,7 +34,9 @@ def command(
     if recordings is None:
         note("Generating synthetic walkers and exercisers, and analysing them.")
     with run.results(output) as folder:
-        said = gm.report.write_demo(folder, recordings, random_state=seed, **run.report_options)
+        said = gm.report.write_demo(
+            folder, recordings, movement=movement, random_state=seed, **run.report_options
+        )
     report, warning = output / "report.html", [] if sources else [gm.report.SYNTHETIC]
     text = "\n".join([*warning, *said, f"Open {report}"])
     run.show({"synthetic": not sources, "report": report, "results": said}, text)

@@ -40,6 +40,7 @@ def command(
         list[Path] | None,
         typer.Option(metavar="TRIALS", help="With --norm: the same person's earlier trials."),
     ] = None,
+    movement: options.Movement = True,
     graph: options.Graph = "natural",
     events: options.Events = "auto",
     angles: options.Angles = "auto",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ from typing import Annotated
 import typer
 
 import gftmocap as gm
+from gftmocap import wording
 from gftmocap.cli import options
 from gftmocap.cli.output import as_text, note
 from gftmocap.cli.run import Run
@@ -42,7 +44,7 @@ def command(
         note("Note: there is no subject column, so each recording is taken for another person.")
     if (groups := recordings.table.get("group")) is not None and groups.nunique() > 1:
         raise gm.MotionError(
-            f"{sources[0]}: lists the groups {gm.wording.listed(groups)}, but a norm is of controls alone. "
+            f"{sources[0]}: lists the groups {wording.listed(groups)}, but a norm is of controls alone. "
             "Keep only their rows, or if all are controls, remove the column group."
         )
     norm = gm.GaitNorm(
@@ -53,7 +55,7 @@ def command(
     path = save_model(run, norm, output, "norm")
     result = {"norm": path, "n_subjects": norm.n_subjects_, "n_trials": len(norm.subjects_)}
     result |= {"matched_for_speed": norm.matched_, "left_out": norm.left_out_}
-    run.show(result, f"{norm.describe()}\nNorm: {path}")
+    run.show(result, norm.describe())
 
 
 def against_norm(run: Run, trials: Sequence[Path], path: Path, before: Sequence[Path], output: Path) -> None:
@@ -71,16 +73,19 @@ def against_norm(run: Run, trials: Sequence[Path], path: Path, before: Sequence[
     sessions = [run.read_many(sources) for sources in (trials, before) if sources]
     if len(people := {name for one in sessions for name in one.table.get("subject", ())}) > 1:
         raise gm.MotionError(
-            f"The page is for one person, but these are {gm.wording.listed(sorted(map(str, people)))}."
+            f"The page is for one person, but these are {wording.listed(sorted(map(str, people)))}."
         )
     if before and (both := set(sessions[0].table["path"]) & set(sessions[1].table["path"])):
-        raise gm.MotionError(f"{gm.wording.listed(both)}: is among both the trials and those before.")
+        raise gm.MotionError(f"{wording.listed(both)}: is among both the trials and those before.")
     comparison = norm.compare(sessions[0].motions, before=sessions[1].motions if before else None)
     run.left_out += len(comparison.left_out)
-    for line in comparison.notes:
-        note(f"Note: {line}")
+    alone = sum(len(one.motions) for one in sessions) == 1
+    for line in comparison.notes:  # the log says each thing once
+        logging.getLogger("gftmocap").warning(line.removeprefix(f"{comparison.trials['trial'][0]}: " * alone))
     with run.results(output) as folder:
-        gm.report.write_norm_page(comparison, folder, figures=run.report_options["figures"])
+        gm.report.write_norm_page(
+            comparison, folder, figures=run.report_options["figures"], movement=run.settings["movement"]
+        )
     result = {"report": output / "report.html", "gps_deg": comparison.gps}
     for name in (
         "deviation_index",
@@ -93,5 +98,6 @@ def against_norm(run: Run, trials: Sequence[Path], path: Path, before: Sequence[
         "trials",
     ):
         result[name] = getattr(comparison, name)
-    outside = comparison.measures.query("outside")[["name", "value", "low", "high", "z"]]
-    run.show(result, "\n".join([*comparison.findings, as_text(outside), f"Report: {result['report']}"]))
+    outside = comparison.measures.query("outside")[["name", "value", "low", "high", "unit", "z"]]
+    table = [as_text(outside)] if len(outside) else []
+    run.show(result, "\n".join([*comparison.findings, *table, f"Report: {result['report']}"]))

@@ -68,6 +68,7 @@ Figures = Annotated[
     list[FigureFormat] | None,
     typer.Option(metavar="png|svg|pdf", case_sensitive=False, help="Write figures so; repeat for more."),
 ]
+Movement = Annotated[bool, typer.Option(help="Put a player of the people's movement in the report.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 OwnPoints = Annotated[
     bool, typer.Option("--own-points", help="Use the file's own points, with a --graph that names them.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import gftmocap as gm
+from gftmocap import wording
 from gftmocap.cli import options
 from gftmocap.cli.output import as_text
 from gftmocap.cli.run import Run
@@ -41,6 +42,8 @@ def command(
       gftmocap spectrum manifest.csv --by label --graph bilateral -o spectrum
       gftmocap spectrum 105_29.amc --absolute --cutoff-hz 0
     """
+    from gftmocap.gait.kinetic import kinetic_spectra
+
     recordings = run.read_many(sources, own_points=own_points or graph == "markers")
     motions = recordings.motions
     if by is not None:
@@ -52,7 +55,7 @@ def command(
     spectra = gm.spectral.energy_spectra(motions, chosen, table=recordings.table, laplacian=laplacian, **how)
     run.left_out += len(spectra.left_out)
     kept = [motions[index] for index in spectra.kept]
-    kinetic = gm.gait.kinetic_spectra(
+    kinetic = kinetic_spectra(
         kept, spectra.basis, table=recordings.table.iloc[list(spectra.kept)], cutoff_hz=cutoff_hz
     )
     if output is not None:
@@ -64,7 +67,7 @@ def command(
     if len(kinetic):
         text += f"\nKinetic energy, strongest modes:\n{as_text(strongest(kinetic))}"
     if cutoff_hz:
-        text += f"\n{gm.wording.repair_sentence(spectra.summary['repaired'].mean())}"
+        text += f"\n{wording.repair_sentence(spectra.summary['repaired'].mean())}"
     run.show(result | {"spectrum": spectra.table, "summary": spectra.summary, "kinetic": kinetic}, text)
 
 

@@ -44,6 +44,7 @@ def command(
     events: options.Events = "auto",
     angles: options.Angles = "auto",
     cutoff_hz: options.CutoffHz = 6.0,
+    movement: options.Movement = True,
     seed: options.Seed = 0,
 ) -> None:
     """Analyse a cohort: spectra, gait, asymmetry and statistics, as tables, figures and report.html.
@@ -73,7 +74,7 @@ def command(
         random_state=seed,
     )
     with run.results(output) as folder:
-        gm.report.write_study(study, folder, **run.report_options)
+        gm.report.write_study(study, folder, movement=movement, **run.report_options)
     result = {
         "report": output / "report.html",
         "n_trials": len(study.trials),

@@ -48,11 +48,12 @@ def command(
     """
     if path.is_dir():
         raise gm.MotionError(f"{path}: is a folder. Name one recording.")
-    motion, good = run.read(path, own_points=own_points), None
+    motion, good = run.read(path, own_points=own_points or graph == "markers"), None
     if reference:
         rows = gm.quality.reference_rows(gm.io.find_recordings(reference), exercise=exercise)
         good = run.read_many(rows).motions
-    player = gm.view(motion, good, graph=graph, start_s=start, end_s=math.inf if end is None else end)
+    chosen = gm.spectral.marker_graph(motion) if graph == "markers" else graph
+    player = gm.view(motion, good, graph=chosen, start_s=start, end_s=math.inf if end is None else end)
     if output.suffix.lower() in (".html", ".htm"):
         player.save(page := output)
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,7 @@ from gftmocap.player.thinning import Thinning
 from gftmocap.preprocess import sample_at
 from gftmocap.quality.assessment.aligned import both_directions, in_step
 from gftmocap.skeleton import STANDARD_JOINTS, limb_of
+from gftmocap.vectors import Mask, length
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 165  # numbers a frame: two bodies, the deviations and the angles with their bands
 _LEAST_SCALE_DEG = 15.0
+_NOTHING = "Nothing lies outside the references' variation and the tracker's noise."
 _NOTE = (
     "Both are on a standard body and joined at the pelvis. The reference keeps step with the attempt, so a "
     "difference in tempo does not show, and outside the repetitions there is none. Colour is the deviation "
@@ -55,9 +58,9 @@ def attempt_scene(assessment: Assessment) -> Scene:
     stage = staging.stage(ours, thinning.shown_rate, unit="", flat=flat, yaw=staging.STANDING_YAW)
     figures = [
         replace(
-            staging.figure("Attempt", joints, ours, stage.size, colour="attempt"),
+            staging.figure("Attempt", joints, ours, stage.size, colour="middle"),
             values=Series(deviation[:: thinning.every], 0.1),
-            filled=Series(1.0 * body.filled[:: thinning.every, held], 1),
+            filled=Series(body.filled[:: thinning.every, held].astype(float), 1),
         ),
         replace(
             staging.figure("Reference", joints, reference, stage.size, colour="reference"), style="ghost"
@@ -83,10 +86,10 @@ def attempt_scene(assessment: Assessment) -> Scene:
         thinning.shown_rate,
         stage,
         figures,
-        [_NOTE, *thinning.notes],
+        [*[_NOTHING] * findings.empty, _NOTE, *thinning.notes],
         [lane for lane in lanes if lane.marks],
         panels,
-        _moments(findings, deviation, joints, rate, panels),
+        _moments(findings, np.nan_to_num(length(ours - reference)), joints, panels, thinning.shown_rate),
         start=start,
         first=max(comparisons[0].span[0] - start, 0.0),
         scale=("deviation", "°", float(max(5 * np.ceil(greatest / 5), _LEAST_SCALE_DEG))),
@@ -94,7 +97,7 @@ def attempt_scene(assessment: Assessment) -> Scene:
 
 
 def _angle_panels(
-    assessment: Assessment, degrees: Array, times: Array, seen: np.ndarray, thinning: Thinning
+    assessment: Assessment, degrees: Array, times: Array, seen: Mask, thinning: Thinning
 ) -> list[Panel]:
     """The angles of `Assessment.curves` in every frame, those furthest from the references first."""
     table, ranked = assessment.curves, []
@@ -110,7 +113,8 @@ def _angle_panels(
                 Curve("reference", "reference", series(shown[:, 0], "°"), series(shown[:, 1:], "°")),
                 Curve("attempt", "attempt", series(thinning.curve(ours), "°")),
             ]
-            ranked.append((np.nansum((ours - theirs[:, 0]) ** 2), Panel(name.replace("_", " "), "°", curves)))
+            beyond = (ours - theirs[:, 0]) / (np.nan_to_num(theirs[:, 2] - theirs[:, 1]) + _LEAST_SCALE_DEG)
+            ranked.append((np.nansum(beyond**2), Panel(name.replace("_", " "), "°", curves)))
     return [panel for _, panel in sorted(ranked, key=lambda item: -item[0])]
 
 
@@ -127,26 +131,34 @@ def _finding_lanes(findings: pd.DataFrame) -> list[Lane]:
 
 
 def _moments(
-    findings: pd.DataFrame, deviation: Array, joints: tuple[str, ...], rate: float, panels: list[Panel]
+    findings: pd.DataFrame, apart: Array, joints: tuple[str, ...], panels: list[Panel], rate: float
 ) -> list[Moment]:
-    """Each fault once: in the repetition where it is largest, at the frame where its limb is furthest off."""
+    """Each fault once, in the repetition where it is largest.
+
+    Its moment is when its angle differs most or, if it has no curve, when its limb's joints are most `apart`.
+    """
     moments = []
     for _, rows in findings.groupby(["limb", "measure", findings["amount"] > 0], sort=False):
         worst = rows.iloc[rows["amount"].abs().argmax()]
         own = [limb_of(joint) == worst["limb"] for joint in joints]
-        first = min(max(round(worst["start_s"] * rate), 0), len(deviation) - 1)
-        off = np.nansum(deviation[first : max(round(worst["end_s"] * rate), first) + 1, own], axis=1)
-        side = worst["limb"].partition("_")[0]
         words = worst["measure"].replace("_", " ")
-        named = [panel.name for panel in panels if panel.name in (words, f"{side} {words}")]
+        names = words, f"{worst['limb'].partition('_')[0]} {words}"
+        panel = next((panel for panel in panels if panel.name in names), None)
+        off = (
+            np.abs(np.subtract(*(c.line.values for c in panel.curves)))
+            if panel
+            else apart[:, own].sum(axis=1)
+        )
+        times = np.arange(len(off)) / rate
+        outside = np.maximum(np.maximum(worst["start_s"] - times, times - worst["end_s"]), 0)
         moments.append(
             Moment(
-                (first + int(off.argmax())) / rate,
+                float(times[np.lexsort((-np.nan_to_num(off), outside))[0]]),
                 worst["text"][0].upper() + worst["text"][1:],
                 worst["grade"] + f" × {len(rows)}" * (len(rows) > 1),
                 worst["grade"],
-                [joint for joint, inside in zip(joints, own, strict=True) if inside],
-                named[0] if named else "",
+                list(compress(joints, own)),
+                panel.name if panel else "",
             )
         )
     return moments

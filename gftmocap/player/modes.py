@@ -12,7 +12,6 @@ from gftmocap.motion import Array, Motion
 from gftmocap.player import staging
 from gftmocap.player.scene import Lane, Modes, Scene, Series
 from gftmocap.player.thinning import Thinning
-from gftmocap.preprocess import blur
 from gftmocap.spectral import Basis, kinetic_basis
 from gftmocap.spectral.moments import joint_moments, mode_energies, shares
 from gftmocap.spectral.signals import graph_signal, signal_body, without_gaps
@@ -70,8 +69,8 @@ def modes_scene(
         return Modes(
             name,
             names,
-            shapes.T.tolist(),
-            weights.T.tolist(),
+            Series(shapes.T, 1e-4),
+            None if weights is shapes else Series(weights.T, 1e-5),
             [None if np.isnan(part) else part for part in parts.tolist()],
             Series(live / max(np.nanquantile(np.fmax.reduce(live, axis=1), 0.98), 1e-12), 0.005),
             [edge for edge in edges if frozenset(edge) not in drawn],
@@ -102,6 +101,8 @@ def _live(velocities: Array, weights: Array, samples: int) -> Array:
     coefficients = np.tensordot(velocities, weights, axes=(1, 0))
     energy = (coefficients**2).sum(axis=1)
     known = ~np.isnan(energy[:, :1])
-    at = np.linspace(0, len(energy) - 1, samples).round().astype(int)
-    sums = blur(np.hstack([known, np.nan_to_num(energy)]), max(len(energy) / samples, 1))[at]
-    return np.asarray(sums[:, 1:] / np.where(sums[:, :1] > 0.5, sums[:, :1], np.nan))
+    totals = np.cumsum(np.pad(np.hstack([known, np.nan_to_num(energy)]), ((1, 0), (0, 0))), axis=0)
+    middles, reach = np.linspace(0, len(energy), samples), max(len(energy) / samples, 1)
+    start, stop = (np.clip(middles + way * reach, 0, len(energy)).round().astype(int) for way in (-1, 1))
+    counts, sums = np.split(totals[stop] - totals[start], [1], axis=1)
+    return np.asarray(sums / np.where(2 * counts > (stop - start)[:, None], counts, np.nan))

@@ -59,7 +59,7 @@ def movement_scene(
     plates = [s.values[0] for name, s in motion.signals.items() if name.endswith("_corners")]
     stage = replace(stage, plates=[plate.tolist() for plate in plates if np.isfinite(plate).all()])
     body = staging.figure("Joints", motion.joints, positions, stage.size, links=links)
-    figures = [replace(body, filled=Series(1.0 * motion.filled[:: thinning.every], 1))]
+    figures = [replace(body, filled=Series(motion.filled[:: thinning.every].astype(float), 1))]
     if markers and motion.markers:
         labels, paths = motion.markers.labels, thinning.paths(motion.markers.positions)
         dots = staging.figure("Markers", labels, paths, stage.size, links=(), colour="marker")

@@ -120,7 +120,7 @@ class Modes:
     """One graph's modes. The body is its posture plus Σ over the modes that are on of shape × weights · pose.
 
     Attributes:
-        shapes, weights: (modes, joints).
+        shapes, weights: (modes, joints). Orthonormal shapes are their own weights.
         shares: Each mode's share of the whole recording's energy, or None.
         energy: (samples, modes), evenly spread over the recording, where 1 is a full bar.
         edges: Those of the graph that are no bones.
@@ -128,8 +128,8 @@ class Modes:
 
     name: str
     names: Sequence[str]
-    shapes: Sequence[Sequence[float]]
-    weights: Sequence[Sequence[float]]
+    shapes: Series
+    weights: Series | None
     shares: Sequence[float | None]
     energy: Series
     edges: Sequence[Sequence[int]]
@@ -144,7 +144,7 @@ class Scene:
         pace: Units of time that play in a second.
         start: The first frame's time on the recording's clock.
         first: The time at which the player opens.
-        point: The one whose coordinates the page plots until another is chosen; "" for no such plots.
+        point: The one whose coordinates along the `axes` are plotted until another is chosen; "" for none.
         scale: The name, unit and greatest of the figures' `values`.
         graphs, posture: For rebuilding the first figure from modes; the posture is (joints × 3,).
         groups: Whether the figures are mean cycles, whose differences may be exaggerated.
@@ -163,6 +163,7 @@ class Scene:
     start: float = 0.0
     first: float = 0.0
     point: str = ""
+    axes: Sequence[str] = ("x", "y", "z")
     scale: tuple[str, str, float] | None = None
     graphs: Sequence[Modes] = ()
     posture: Sequence[float] = ()

@@ -12,10 +12,10 @@ from gftmocap.preprocess import blur, bridged
 from gftmocap.skeleton import SIDES, bones, limb_of, mirror_pairs
 from gftmocap.vectors import length
 
-WALKING_YAW, STANDING_YAW = -1.05, -0.55
+WALKING_YAW, STANDING_YAW = -1.05, -0.75
 """From straight ahead towards the person's right, in radians."""
 
-_STEPS = 4000  # in the stage's size: half a millimetre for a person
+_STEPS = 2500  # in the stage's size: under a millimetre for a person
 _RADII = {"head": 0.05, "hip": 0.024, "knee": 0.02, "shoulder": 0.019, "pelvis": 0.019, "neck": 0.017}
 _RADII |= {"elbow": 0.016, "ankle": 0.015, "spine": 0.017, "upper_neck": 0.014, "wrist": 0.013}
 _FACES = (

@@ -53,7 +53,7 @@ class Thinning(NamedTuple):
             return values
         from scipy.signal import firwin, resample_poly
 
-        missing, whole = np.isnan(values).any(axis=2), values.copy()
+        missing, whole = np.isnan(values.sum(axis=2)), values.copy()
         for point in np.flatnonzero(missing.any(axis=0)):
             whole[:, point] = bridged(values[:, point])
         taps = firwin(24 * self.every + 1, (_KEPT + 0.5) / self.every, window=("kaiser", 5.7))

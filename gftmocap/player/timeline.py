@@ -72,8 +72,8 @@ def mask_lane(name: str, colour: str, word: str, mask: Mask, points: Sequence[st
         Mark(
             (start - 0.5) / rate, (stop - 0.5) / rate, colour, f"{word}: {in_words(compress(points, which))}"
         )
-        for start, stop in runs(mask.any(axis=1))
-        for which in [mask[start:stop].any(axis=0)]
+        for start, stop in runs(mask.sum(axis=1) > 0)
+        for which in [mask[start:stop].sum(axis=0)]
     ]
     return Lane(name, marks)
 

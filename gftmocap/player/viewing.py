@@ -58,17 +58,19 @@ def view(
     whole = as_motion(motion)
     motion = whole if (start_s, end_s) == (0, math.inf) else whole.crop(start_s, end_s)
     offset = max(math.ceil(start_s * whole.rate - 1e-3), 0) / whole.rate
-    scenes, repetitions = [], None
+    title, scenes, repetitions = PurePath(motion.name).name, [], None
     if reference is not None:
         from gftmocap.player.attempt import attempt_scene
         from gftmocap.quality import assess
 
         assessment = assess(motion, reference)
         scene = attempt_scene(assessment)
-        scenes.append(replace(scene, notes=[*scene.notes, *assessment.notes]))
+        notes = [note.replace(motion.name, title) for note in assessment.notes]
+        notes += [f"Times in the findings' words count from {offset:g} s."] * (offset > 0)
+        scenes.append(replace(scene, notes=[*scene.notes, *notes]))
         repetitions = repetition_lane(comparison.span for comparison in assessment.comparisons)
     scenes += recording_scenes(motion, graph, repetitions=repetitions)
-    return Player(PurePath(motion.name).name, [replace(s, start=s.start + offset) for s in scenes])
+    return Player(title, [replace(s, start=s.start + offset) for s in scenes])
 
 
 def recording_scenes(

@@ -1,5 +1,4 @@
 from .assessment import assessment_page as assessment_page
-from .assessment import progress_page as progress_page
 from .assessment import write_assessment as write_assessment
 from .assessment import write_progress as write_progress
 from .demo import SYNTHETIC as SYNTHETIC

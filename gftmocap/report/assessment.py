@@ -7,6 +7,8 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from gftmocap.files import PathLike
+from gftmocap.player.attempt import attempt_scene
+from gftmocap.player.page import Player
 from gftmocap.plots.angles import plot_angle_curves, plot_progress
 from gftmocap.plots.assessment import plot_assessment
 from gftmocap.report.page import Page
@@ -29,8 +31,8 @@ _CURVES = (
 _PROGRESS = "Each point is the median of a visit's recordings or repetitions."
 
 
-def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
-    """The feedback, figure and tables of an assessment. `settings` is shown at the end, if given."""
+def assessment_page(assessment: Assessment, *, settings: str = "", movement: bool = True) -> Page:
+    """The feedback, player, figures and tables of an assessment. See `write_assessment`."""
     count, done, usual = assessment.n_references, assessment.count, assessment.usual_total
     page = Page(
         f"Assessment of {PurePath(assessment.name).name}",
@@ -59,6 +61,8 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
         page.text("The exercise does not move the legs, so only their shaking counts.")
     if said := set_sentence(assessment.consistency, assessment.fatigue):
         page.text(said)
+    if movement:
+        add_attempt(page, assessment)
     tables = {name: _readable(table) for name, table in assessment.tables().items()}
     page.heading("Joint angles")
     page.figure("curves", plot_angle_curves(assessment), _CURVES)
@@ -86,11 +90,39 @@ def assessment_page(assessment: Assessment, *, settings: str = "") -> Page:
     return page
 
 
+def add_attempt(page: Page, assessment: Assessment) -> None:
+    """A player of the attempt in step with the reference."""
+    if assessment.performance is None:
+        return
+    player = Player(PurePath(assessment.name).name, [attempt_scene(assessment)])
+    page.player(player, "the person's movement, and the references' mean movement")
+
+
 def write_assessment(
-    assessment: Assessment, folder: PathLike, *, settings: str = "", figures: Sequence[str] = ("svg",)
+    assessment: Assessment,
+    folder: PathLike,
+    *,
+    settings: str = "",
+    figures: Sequence[str] = ("svg",),
+    movement: bool = True,
 ) -> None:
-    """Write ``report.html``, every table, and its figures in the formats `figures` into a folder."""
-    assessment_page(assessment, settings=settings).write_folder(folder, assessment.tables(), figures)
+    """Write ``report.html``, every table as CSV, and every figure into a folder.
+
+    Args:
+        assessment: What `assess` gave.
+        folder: Where to write. It is made if need be.
+        settings: Text to show at the end, such as the command's settings.
+        figures: The formats in which to write each figure: "svg", "png" or "pdf".
+        movement: Whether the page has a player, and so holds the person's movement.
+
+    Examples:
+        >>> squat = gm.synthetic.exercise("squat")
+        >>> gm.report.write_assessment(gm.assess(gm.perturb(squat, less_range=0.3), squat), "assessment")
+        >>> pd.read_csv("assessment/repetitions.csv")["repetition"].tolist()
+        [1]
+    """
+    page = assessment_page(assessment, settings=settings, movement=movement)
+    page.write_folder(folder, assessment.tables(), figures)
 
 
 def progress_page(progress: Progress, *, settings: str = "") -> Page:
@@ -127,7 +159,21 @@ def progress_page(progress: Progress, *, settings: str = "") -> Page:
 def write_progress(
     progress: Progress, folder: PathLike, *, settings: str = "", figures: Sequence[str] = ("svg",)
 ) -> None:
-    """Write ``report.html``, both tables, and its figure in the formats `figures` into a folder."""
+    """Write ``report.html``, both tables as CSV, and the figure into a folder.
+
+    Args:
+        progress: What `quality.progress` gave.
+        folder: Where to write. It is made if need be.
+        settings: Text to show at the end, such as the command's settings.
+        figures: The formats in which to write each figure: "svg", "png" or "pdf".
+
+    Examples:
+        >>> squat = gm.synthetic.exercise("squat")
+        >>> visits = [gm.assess(gm.perturb(squat, less_range=less), squat) for less in (0.4, 0.1)]
+        >>> gm.report.write_progress(gm.quality.progress(visits), "progress")
+        >>> len(pd.read_csv("progress/visits.csv"))
+        2
+    """
     progress_page(progress, settings=settings).write_folder(folder, progress.tables(), figures)
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,8 +13,10 @@ from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
+from gftmocap.player import view
 from gftmocap.quality import assess, perturb
 from gftmocap.recognition import align, evaluate, rank_clips
+from gftmocap.report.assessment import add_attempt
 from gftmocap.report.page import Page
 from gftmocap.report.study import add_methods, results_page
 from gftmocap.study import run_study
@@ -27,18 +30,25 @@ def write_demo(
     *,
     settings: str = "",
     figures: Sequence[str] = ("svg",),
+    movement: bool = True,
     random_state: int = 0,
 ) -> list[str]:
     """Write ``report.html`` with its tables and figures, and return its main results as sentences.
 
     Without `recordings`, generated walkers are studied, and generated exercises recognised and assessed.
+    With `movement` the page has players, and so holds the movement of the first recording and of the groups.
     """
     generated = recordings is None
     cohort = recordings or Recordings(*synthetic.walking_cohort(random_state=random_state))
     by = "group" if "group" in cohort.table else None
     events = "detected" if generated else "auto"
     study = run_study(cohort, by=by, events=events, random_state=random_state)
-    page, tables = results_page(study, SYNTHETIC if generated else ""), study.tables()
+    page = results_page(study, SYNTHETIC if generated else "", movement=movement)
+    tables = study.tables()
+    if movement:
+        first = [block["kind"] for block in page.blocks].index("heading")
+        page.player(view(cohort.motions[0]), f"the movement in {_name(cohort.motions[0])}")
+        page.blocks.insert(first, page.blocks.pop())
     modes = study.subjects.filter(regex=r"^mode\d+_share$").mean().to_numpy()
     said = [
         f"The strongest mode is {modes.argmax() + 1} ({study.basis.names[modes.argmax()]}), with "
@@ -46,7 +56,11 @@ def write_demo(
         *study.findings,
     ]
     clips = recordings or Recordings(*synthetic.exercise_cohort(random_state=random_state))
-    for title, section in (("Recognition", _recognition), ("Quality", _quality)):
+    sections: dict[str, Callable[..., str]] = {
+        "Recognition": _recognition,
+        "Quality": partial(_quality, movement=movement),
+    }
+    for title, section in sections.items():
         page.heading(title)
         try:
             said.append(section(page, tables, clips, generated))
@@ -94,7 +108,9 @@ def _with_a_fault(motion: Motion) -> Motion:
     )
 
 
-def _quality(page: Page, tables: dict[str, pd.DataFrame], clips: Recordings, generated: bool) -> str:
+def _quality(
+    page: Page, tables: dict[str, pd.DataFrame], clips: Recordings, generated: bool, *, movement: bool
+) -> str:
     """The first recording with a planted fault, against other people's squats or against itself."""
     first, table = clips.motions[0], clips.table
     references = [first]
@@ -110,5 +126,7 @@ def _quality(page: Page, tables: dict[str, pd.DataFrame], clips: Recordings, gen
     )
     page.text(said)
     page.bullets(result.feedback[:5])
+    if movement:
+        add_attempt(page, result)
     page.figure("assessment", plots.plot_assessment(result), "Where and when the attempt differs.")
     return said

@@ -9,6 +9,9 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.files import PathLike
+from gftmocap.player.groups import norm_scene
+from gftmocap.player.page import Player
+from gftmocap.player.viewing import recording_scenes
 from gftmocap.plots.norm import plot_norm_curves, plot_norm_profile
 from gftmocap.report.page import Page
 from gftmocap.skeleton import SIDES
@@ -26,8 +29,23 @@ _ALWAYS = (
 _ROWS = 24
 
 
-def norm_page(comparison: NormComparison, *, title: str = "Gait against the norm") -> Page:
-    """The findings, curves, measures, profile and modes of `GaitNorm.compare`."""
+def norm_page(
+    comparison: NormComparison, *, title: str = "Gait against the norm", movement: bool = True
+) -> Page:
+    """One person's findings, curves, measures, profile and modes. Its `write(path)` saves it as HTML.
+
+    Args:
+        comparison: What `GaitNorm.compare` gave.
+        title: The page's heading.
+        movement: Whether the page has a player, and so holds the person's movement.
+
+    Examples:
+        >>> motions, _ = gm.synthetic.walking_cohort(n_subjects=5, n_trials=1)
+        >>> page = gm.report.norm_page(gm.GaitNorm().fit(motions[:5]).compare(motions[5]))
+        >>> page.title
+        'Gait against the norm'
+        >>> page.write("patient.html")
+    """
     sessions = [
         f"{'Before: ' * (session == 'before')}{number_of(len(own), 'trial')} with "
         f"{number_of(int(own['cycles'].sum()), 'cycle')} ({listed(own['trial'], 3)})."
@@ -45,6 +63,8 @@ def norm_page(comparison: NormComparison, *, title: str = "Gait against the norm
             plot_norm_curves(comparison),
             f"Shown are {comparison.angles}. Thin lines are single trials, and ± is their SD.",
         )
+    if movement:
+        _add_player(page, comparison)
     page.table(*_measures(comparison))
     page.figure(
         "profile",
@@ -57,10 +77,19 @@ def norm_page(comparison: NormComparison, *, title: str = "Gait against the norm
 
 
 def write_norm_page(
-    comparison: NormComparison, folder: PathLike, *, figures: Sequence[str] = ("svg",)
+    comparison: NormComparison, folder: PathLike, *, figures: Sequence[str] = ("svg",), movement: bool = True
 ) -> None:
     """Write ``report.html``, every table, and the figures in the formats `figures` into a folder."""
-    norm_page(comparison).write_folder(folder, comparison.tables(), figures)
+    norm_page(comparison, movement=movement).write_folder(folder, comparison.tables(), figures)
+
+
+def _add_player(page: Page, comparison: NormComparison) -> None:
+    """The mean cycles, and today's trial with the most cycles."""
+    today = comparison.trials[comparison.trials["session"] == "now"]
+    row = int(today["cycles"].argmax())
+    scenes = [norm_scene(comparison), *recording_scenes(comparison.motions[row], comparison.basis.name)]
+    player = Player(today["trial"].iloc[row], list(filter(None, scenes)))
+    page.player(player, "the person's movement in one trial, their mean cycle and the controls'")
 
 
 def _measures(comparison: NormComparison) -> tuple[pd.DataFrame, str]:

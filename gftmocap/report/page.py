@@ -12,6 +12,7 @@ import jinja2
 import pandas as pd
 
 from gftmocap.files import PathLike, atomic_path, write_table
+from gftmocap.player.page import Player, assets, policy
 from gftmocap.plots.style import save_figure, svg_bytes
 
 if TYPE_CHECKING:
@@ -84,9 +85,22 @@ class Page:
         self.figures[name], data = (drawing, svg), base64.b64encode(svg).decode()
         self.blocks.append({"kind": "figure", "data": data, "caption": caption})
 
+    def player(self, player: Player, holds: str) -> None:
+        """Add a player, which is not printed, and say what movement the page then `holds`."""
+        notice = (
+            f"This page holds {holds}. To share it without, write it with --no-movement, or movement=False."
+        )
+        self.blocks.append({"kind": "player", "element": player.element(), "notice": notice})
+
     def html(self) -> str:
         """The page as text."""
-        return _TEMPLATES.get_template("page.html").render(page=self, version=version("gftmocap"))
+        plays = any(block["kind"] == "player" for block in self.blocks)
+        return _TEMPLATES.get_template("page.html").render(
+            page=self,
+            version=version("gftmocap"),
+            policy=policy(script=plays),
+            assets=assets() if plays else "",
+        )
 
     def write(self, path: PathLike) -> None:
         """Write the page, atomically."""

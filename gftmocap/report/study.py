@@ -13,6 +13,8 @@ import pandas as pd
 
 from gftmocap import plots
 from gftmocap.files import PathLike
+from gftmocap.player.groups import study_scene
+from gftmocap.player.page import Player
 from gftmocap.report.findings import add_findings
 from gftmocap.report.methods import methods_paragraph
 from gftmocap.report.page import Page
@@ -32,23 +34,41 @@ _MOST_TESTS = 500
 
 
 def write_study(
-    study: Study, folder: PathLike, *, settings: str = "", figures: Sequence[str] = ("svg",)
+    study: Study,
+    folder: PathLike,
+    *,
+    settings: str = "",
+    figures: Sequence[str] = ("svg",),
+    movement: bool = True,
 ) -> None:
-    """Write ``report.html``, every table as CSV and every figure in the formats `figures` into a folder.
+    """Write ``report.html``, every table as CSV, and every figure into a folder.
 
     Inside ``with gm.files.results_folder(path) as folder``, they arrive together or not at all.
+
+    Args:
+        study: What `run_study` gave.
+        folder: Where to write. It is made if need be.
+        settings: Text to show at the end, such as the command's settings.
+        figures: The formats in which to write each figure: "svg", "png" or "pdf".
+        movement: Whether the page has a player, and so holds each group's mean cycle.
+
+    Examples:
+        >>> walks = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=1, n_trials=1))
+        >>> gm.report.write_study(gm.run_study(walks), "results")
+        >>> len(pd.read_csv("results/trials.csv"))
+        2
     """
-    study_page(study, settings=settings).write_folder(folder, study.tables(), figures)
+    study_page(study, settings=settings, movement=movement).write_folder(folder, study.tables(), figures)
 
 
-def study_page(study: Study, *, settings: str = "") -> Page:
+def study_page(study: Study, *, settings: str = "", movement: bool = True) -> Page:
     """The report. It shows the text `settings`, if given, in place of the study's own list."""
-    page = results_page(study)
+    page = results_page(study, movement=movement)
     add_methods(page, study, settings)
     return page
 
 
-def results_page(study: Study, warning: str = "") -> Page:
+def results_page(study: Study, warning: str = "", *, movement: bool = True) -> Page:
     """The report from its findings to its statistics."""
     people = study.trials["subject"].nunique() if study.subjects_known else "not named"
     cycles = study.cycles["valid"].sum()
@@ -62,6 +82,11 @@ def results_page(study: Study, warning: str = "") -> Page:
     if warning:
         page.text(warning, warning=True)
     add_findings(page, study)
+    if movement and cycles and (scene := study_scene(study)):
+        page.player(
+            Player("Mean gait cycles", [scene]),
+            "each group's mean movement, which in a group of one is that person's",
+        )
     _data_quality(page, study)
     _spectra(page, study)
     if cycles:

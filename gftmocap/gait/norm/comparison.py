@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gftmocap.motion import Array
+from gftmocap.motion import Array, Motion
+from gftmocap.spectral import Basis
 from gftmocap.wording import number_of
 
 
@@ -33,6 +34,8 @@ class NormComparison:
         left_out: Each trial without a valid cycle, and why.
         description: The norm, in a sentence.
         angles, preparation: How angles were defined, and trials prepared.
+        basis, features: The modes, and the mean `GaitAnalysis.features` of "controls", "now" and "before".
+        motions: Today's recordings that have a valid cycle, in the order of `trials`.
     """
 
     measures: pd.DataFrame
@@ -48,6 +51,9 @@ class NormComparison:
     description: str
     angles: str
     preparation: str
+    basis: Basis
+    features: pd.DataFrame
+    motions: tuple[Motion, ...] = ()
 
     @property
     def gps(self) -> float:

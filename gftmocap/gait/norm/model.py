@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -109,9 +109,10 @@ class GaitNorm(BaseEstimator):
         sessions = {"now": trials} if before is None else {"now": trials, "before": before}
         (name,) = self.system_.facts["definition"]
         source = self.angles if name == "file" else shared_source([Definition(name, (), (name,))])
-        return self._compare(
-            {k: self._measure(motion_list(m), self.basis_, source) for k, m in sessions.items()}
-        )
+        motions = {key: motion_list(given) for key, given in sessions.items()}
+        measured = {key: self._measure(own, self.basis_, source) for key, own in motions.items()}
+        used = [m for m, trial in zip(motions["now"], measured["now"], strict=True) if not trial.reason]
+        return replace(self._compare(measured), motions=tuple(used))
 
     def describe(self) -> str:
         """The norm in a sentence."""
@@ -245,6 +246,12 @@ class GaitNorm(BaseEstimator):
             description=self.describe(),
             angles=listed((trial.system["angles"] for trial in every), 2),
             preparation=self.recipe_.describe(),
+            basis=self.basis_,
+            features=pd.DataFrame(
+                {"controls": scorer.features.expected(now.speeds).mean(axis=0)}
+                | {name: stack.features.mean() for name, stack in stacks.items()},
+                now.features.columns,
+            ),
         )
 
     def _outside_the_controls(self, person: Trials, has_speed: bool) -> list[str]:

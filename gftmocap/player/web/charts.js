@@ -43,7 +43,7 @@ class Chart {
     this.width = width;
     const unit = scene.unit === "s" && stretch[1] - stretch[0] > 240 ? 60 : 1;
     const [from, to] = stretch.map((time) => (time + scene.start) / unit);
-    const { values, digits } = ticks(from, to, Math.max((width - this.margin) / 60, 2));
+    const { values, digits } = ticks(from, to, Math.max((width - this.margin) / 80, 2));
     for (const value of values) {
       const time = value * unit - scene.start;
       const x = this.xOf(time);
@@ -131,7 +131,7 @@ export const valueAt = (series, frame, column = 0) => series.data[frame * series
 
 export class Plot extends Chart {
   constructor(box, player) {
-    super(box, player, 36);
+    super(box, player, 40);
   }
 
   draw(curves) {
@@ -160,7 +160,7 @@ export class Plot extends Chart {
     const [least, most] = [Math.min(...all.map((column) => column[1])), Math.max(...all.map((column) => column[2]))];
     const pad = Math.max(0.08 * (most - least), curves[0].line.step * 10);
     const yOf = (value) => height * (1 - (value - least + pad) / (most - least + 2 * pad));
-    const { values, digits } = ticks(least - pad, most + pad, Math.max(height / 26, 2.5));
+    const { values, digits } = ticks(least - pad, most + pad, Math.max(height / 28, 3));
     for (const value of values) {
       line(
         pen,

@@ -48,6 +48,7 @@ const palette = new Map();
 
 // A colour of player.css by its name, as [red, green, blue].
 export function rgb(name) {
+  if (name.endsWith("-pale")) return mixed(rgb(name.slice(0, -5)), [255, 255, 255], 0.72);
   if (!palette.has(name)) {
     const hex = getComputedStyle(document.querySelector(".player")).getPropertyValue(`--${name}`).trim();
     palette.set(
@@ -81,10 +82,10 @@ export const number = (value, digits) =>
   known(value) ? (+value.toFixed(digits)).toFixed(digits).replace("-", "−") : "–";
 
 // Round values between two, about so many, and the digits that tell them apart.
-export function ticks(low, high, count, steps = [1, 2, 5, 10]) {
+export function ticks(low, high, count) {
   const rough = (high - low) / count;
   const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * steps.find((each) => each * decade >= rough * 0.999);
+  const step = decade * [1, 2, 5, 10].find((each) => each * decade >= 0.7 * rough);
   const values = [];
   for (let i = Math.ceil(low / step - 1e-9); i * step <= high + step * 1e-9; i++) values.push(i * step);
   return { values, digits: clamp(-Math.floor(Math.log10(step) + 1e-9), 0, 8) };

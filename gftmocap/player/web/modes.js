@@ -81,7 +81,7 @@ export class Spectrum {
     const moved = rowAt(figures[0].positions, frame).map((value, i) => value - posture[i]);
     const pose = moved.map((value, i) => posture[i] + 0 * value);
     for (const mode of this.on) {
-      const [shape, weights] = [this.graph.shapes[mode], this.graph.weights[mode]];
+      const [shape, weights] = [rowAt(this.graph.shapes, mode), rowAt(this.graph.weights ?? this.graph.shapes, mode)];
       for (let axis = 0; axis < 3; axis++) {
         const size = this.view.gain * weights.reduce((sum, weight, j) => sum + weight * moved[3 * j + axis], 0);
         for (let j = 0; j < shape.length; j++) pose[3 * j + axis] += size * shape[j];
@@ -93,7 +93,7 @@ export class Spectrum {
   cast([actor]) {
     const rebuilt = { ...actor, poseAt: (frame) => this.rebuilt(frame), edges: this.graph.edges };
     if (this.on.length === 1) {
-      const shape = this.graph.shapes[this.on[0]];
+      const shape = [...rowAt(this.graph.shapes, this.on[0])];
       const most = Math.max(...shape.map(Math.abs));
       rebuilt.paints = shape.map((value) =>
         mixed(rgb("still"), rgb(value > 0 ? "plus" : "minus"), Math.abs(value) / most),

@@ -21,11 +21,14 @@ export function momentList(player, scene) {
 // The scene's own panels, and then the coordinates of the chosen point.
 export function panelsOf({ scene, chosen }) {
   const name = scene.point && (chosen ?? scene.point);
-  const figure = scene.figures.find(({ points }) => points.includes(name));
-  const axes = [...(figure ? "xyz" : "")].map((axis, i) => {
-    const at = figure.points.indexOf(name);
-    const curve = { name: "", colour: figure.colours[at], line: figure.positions, column: 3 * at + i, figures: [] };
-    return { name: `${spaced(name)}, ${axis}`, unit: scene.stage.unit, curves: [curve] };
+  const holders = [...scene.figures.entries()].filter(([, { points }]) => points.includes(name));
+  const axes = (holders.length ? scene.axes : []).map((axis, i) => {
+    const curves = holders.map(([index, { name: holder, points, colours, positions }]) => {
+      const at = points.indexOf(name);
+      const own = { name: holders.length > 1 ? holder : "", figures: holders.length > 1 ? [index] : [] };
+      return { ...own, colour: colours[at], line: positions, column: 3 * at + i };
+    });
+    return { name: `${spaced(name)}, ${axis}`, unit: scene.stage.unit, curves };
   });
   return [...scene.panels, ...axes];
 }
@@ -79,9 +82,7 @@ export class PanelSlot {
     this.plot.follow(time);
     this.curves.forEach(({ name, line, column }, i) => {
       const value = number(valueAt(line, Math.round(this.view.frame), column), this.digits);
-      this.readings.children[i].value = this.view.scene.groups
-        ? value
-        : `${name.slice(0, name.length > 7 ? 3 : 7)} ${value}`;
+      this.readings.children[i].value = this.view.scene.groups || this.plot.width < 420 ? value : `${name} ${value}`;
     });
   }
 }

@@ -6,10 +6,14 @@ import { rowAt } from "./unpack.js";
 const WHITE = [255, 255, 255];
 const BLACK = [16, 24, 32];
 const TRAIL_S = 0.8;
+const SIDE_LETTERS = new Map([
+  ["left_shoulder", "L"],
+  ["right_shoulder", "R"],
+]);
 
 // From no deviation to the greatest of the scale.
 export function heat(share) {
-  const stops = [rgb("attempt"), [246, 190, 50], rgb("gap")];
+  const stops = [rgb("middle"), [246, 190, 50], rgb("gap")];
   const at = clamp(share, 0, 1) * 2;
   return at < 1 ? mixed(stops[0], stops[1], at ** 2) : mixed(stops[1], stops[2], at - 1);
 }
@@ -190,7 +194,7 @@ function drawPoint(pen, [x, y], radius, paint, style) {
   pen.stroke();
 }
 
-function drawLabels(pen, drawn, { scene, names, chosen, pointed, ringed }) {
+function drawLabels(pen, drawn, { scene, names, chosen, pointed, ringed, apart }) {
   for (const point of drawn) {
     const { name, x, y, radius, value } = point;
     const picked = name === chosen || name === pointed;
@@ -201,8 +205,8 @@ function drawLabels(pen, drawn, { scene, names, chosen, pointed, ringed }) {
       pen.stroke();
     }
     const reading = picked && known(value ?? Number.NaN) ? ` ${number(value, 1)}${scene.scale[1]}` : "";
-    const side = { left_shoulder: "L", right_shoulder: "R" }[name];
-    const text = picked || names ? spaced(name) + reading : typeof side === "string" && side;
+    const side = (apart || point.figure === drawn[0].figure) && SIDE_LETTERS.get(name);
+    const text = picked || names ? spaced(name) + reading : side;
     if (!text) continue;
     const [left, top] = text === side ? [x - 3, y - radius - 9] : [x + radius + 6, y];
     Object.assign(pen, { strokeStyle: "#fffd", lineWidth: 3, textAlign: "left" });

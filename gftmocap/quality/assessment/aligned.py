@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.features.directions import emphasis
 from gftmocap.features.performance import Performance
 from gftmocap.features.repetitions import exercise_loop, is_held, splits
 from gftmocap.motion import Array, Motion
@@ -17,10 +18,10 @@ from gftmocap.quality.assessment.reference import RECIPE
 from gftmocap.quality.movement.damage import is_distinct, judgeable
 from gftmocap.vectors import unit
 
-_ALIKE = 0.25  # the most of a set's movement, in squares, that its repetitions may differ by
+_ALIKE = 1 / 3  # the most of a set's movement, in squares, that its repetitions may differ by
 
 
-def node_at(times: Array, comparisons: Sequence[Comparison]) -> tuple[Array, Array]:
+def _nodes_at(times: Array, comparisons: Sequence[Comparison]) -> tuple[Array, Array]:
     """For each time: the template's two nodes that it lies between (times, 2), and how far; NaN outside."""
     nodes, shares = np.zeros((len(times), 2)), np.full(len(times), np.nan)
     slack = (times[1] - times[0]) / 2
@@ -40,7 +41,7 @@ def node_at(times: Array, comparisons: Sequence[Comparison]) -> tuple[Array, Arr
 
 def in_step(values: Array, times: Array, comparisons: Sequence[Comparison]) -> Array:
     """Values at the template's nodes (nodes, …), at the attempt's `times`; NaN outside its repetitions."""
-    nodes, shares = node_at(times, comparisons)
+    nodes, shares = _nodes_at(times, comparisons)
     first, second = values[nodes.T.astype(int)]
     return np.asarray(first + shares.reshape(-1, *[1] * (values.ndim - 1)) * (second - first))
 
@@ -64,7 +65,10 @@ def own_repetitions(motion: Motion) -> list[tuple[float, float]]:
         return []
     split = splits(performance, loop)[0]
     paths = np.array([repetition.directions for repetition in split.repetitions])
-    if split.count < 2 or paths.var(axis=0, ddof=1).mean() > _ALIKE * paths.var(axis=1).mean():
+    if split.count < 2:
+        return []
+    within, between = (paths.var(axis=axis, ddof=1).mean(axis=0).sum(axis=-1) for axis in (1, 0))
+    if (between - _ALIKE * within) @ emphasis(within) > 0:
         return []
     ends = sample_at(performance.times, [lap.frames[[0, -1]] for lap in split.laps])
     return [(start, end) for start, end in ends.tolist()]
