@@ -40,8 +40,8 @@ class Case:
 class Process:
     """A Python process as a piece of work. Its peak memory is its resident size."""
 
-    def __init__(self, *arguments: object, status: int = 0):
-        self.arguments, self.status, self.peak_bytes = [sys.executable, *map(str, arguments)], status, 0
+    def __init__(self, *arguments: object, status: int = 0, python: str = sys.executable):
+        self.arguments, self.status, self.peak_bytes = [python, *map(str, arguments)], status, 0
 
     def __call__(self) -> None:
         import psutil
@@ -53,7 +53,7 @@ class Process:
                     self.peak_bytes = max(self.peak_bytes, child.memory_info().rss)
                 except psutil.Error:
                     break
-                time.sleep(0.002)
+                time.sleep(0.005)
             if child.wait() != self.status:
                 log.seek(0)
                 raise RuntimeError(f"{self.arguments} failed: {log.read().decode()[-2000:]}")
@@ -62,6 +62,12 @@ class Process:
 def command(*arguments: object, status: int = 0) -> Process:
     """A gftmocap command, start-up included, run in a scratch folder."""
     return Process("-m", "gftmocap", *arguments, status=status)
+
+
+def released(*arguments: object) -> dict[str, Process]:
+    """A command of release 0.1.0 as a peer, if GFTMOCAP_RELEASE_PYTHON names a Python that has it."""
+    python = os.environ.get("GFTMOCAP_RELEASE_PYTHON")
+    return {"release 0.1.0": Process("-E", "-m", "gftmocap", *arguments, python=python)} if python else {}
 
 
 def best_times(*works: Callable[[], object]) -> list[float]:

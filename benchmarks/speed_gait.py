@@ -4,10 +4,11 @@ from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
-from harness import SCRATCH, Case, command, corpus, main
+from harness import SCRATCH, Case, command, corpus, main, released
 
 import gftmocap as gm
 
+KINECT_WALK = "pathological_gait/human10_antalgic1_SkeletonData3.csv"
 PEER_METHODS = ("zeni", "ghoussayni", "oconnor", "hreljac") if find_spec("gaitkit") else ()
 
 
@@ -40,6 +41,13 @@ def cases():
         gm.write(walk, path := SCRATCH / f"walk{seconds}.npz")
         yield Case("gftmocap gait", size, command("gait", path))
         yield Case("gftmocap gait -o", size, command("gait", path, "-o", f"gait{seconds}"))
+
+    for size, trial in (("a C3D walk", "c3d/cmu/07_01.c3d"), ("a Kinect walk", KINECT_WALK)):
+        words = ("gait", corpus() / trial, "-o")
+        yield Case("gftmocap gait -o", size, command(*words, "trial"), released(*words, "trial-0.1.0"), 2)
+    hour = gm.synthetic.walk(duration_s=3600, treadmill=True, noise_m=0.0005).replace(events=())
+    gm.write(hour, path := SCRATCH / "hour.npz")
+    yield Case("gftmocap gait", "an hour at 100 Hz", command("gait", path))
 
     walks = gm.read_many(corpus() / "pathological_gait/manifest.csv").motions
     yield Case("analyse_gait", "480 Kinect walks", lambda: [gm.gait.analyse_gait(walk) for walk in walks])

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from harness import SCRATCH, Case, command, corpus, main
+from harness import SCRATCH, Case, command, corpus, main, released
 
 import gftmocap as gm
 
@@ -25,7 +25,9 @@ def cases():
         yield Case("run_study", size, study)
         yield Case("write_study", size, partial(gm.report.write_study, study(), SCRATCH / "report"))
     yield Case("gftmocap study", "1 walk", command("study", corpus() / "c3d" / "cmu" / "07_01.c3d"))
-    yield Case("gftmocap study", "480 walks", command("study", manifest, "--by", "label"))
+    words = ("study", manifest, "--by", "label")
+    for name, more in (("gftmocap study", ()), ("gftmocap study --jobs 1", ("--jobs", 1))):
+        yield Case(name, "480 walks", command(*words, *more), released(*words, "-o", "study-0.1.0"), 2)
     yield Case("gftmocap demo", "generated", command("demo"))
 
 

@@ -60,6 +60,7 @@ class Fresh(NamedTuple):
     """Positions that nobody will write to again, so that a Motion can keep them without a copy."""
 
     array: Array
+    checked: bool = False  # they are another Motion's
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -197,7 +198,7 @@ class Motion:
         if wanted == self.joints:
             return self
         return self.replace(
-            positions=Fresh(self.positions.take(self.indices(wanted), axis=1)),
+            positions=Fresh(self.positions.take(self.indices(wanted), axis=1), checked=True),
             joints=wanted,
             markers=self.markers,
             signals=self.signals,
@@ -232,7 +233,7 @@ class Motion:
         the list of repairs if they have as many frames as the old ones, or last as long.
         """
         current = {item.name: getattr(self, item.name) for item in fields(self)}
-        current["positions"] = Fresh(self.positions)
+        current["positions"] = Fresh(self.positions, checked=True)
         current["events"] = current.pop("annotations")
         current["lacks"] = current.pop("stated_lacks")
         if step is not None:
@@ -291,10 +292,10 @@ def motion_list(motions: Motion | Iterable[Motion]) -> list[Motion]:
 
 
 def _checked_positions(positions: ArrayLike | Fresh, joints: tuple[str, ...], name: str) -> Array:
-    if isinstance(positions, Fresh):
-        array = np.ascontiguousarray(positions.array, dtype=np.float64)
-    else:
-        array = np.array(positions, dtype=np.float64, order="C")
+    given, checked = (
+        positions if isinstance(positions, Fresh) else (np.array(positions, float, order="C"), False)
+    )
+    array = np.ascontiguousarray(given, dtype=np.float64)
     if array.ndim != 3 or array.shape[1:] != (len(joints), 3) or array.size == 0:
         raise MotionError(
             f"{name}: positions must have the shape (frames, {len(joints)} joints, 3) with at least one "
@@ -303,9 +304,10 @@ def _checked_positions(positions: ArrayLike | Fresh, joints: tuple[str, ...], na
     if len(set(joints)) < len(joints):
         repeated = [joint for joint, count in Counter(joints).items() if count > 1]
         raise MotionError(f"{name}: more than one joint is named {', '.join(repeated)}.")
-    if array.flags.writeable and not np.isfinite(array).all():  # else a Motion has checked it
+    if not (checked or np.isfinite(array).all()):
         if np.isinf(array).any():
             raise MotionError(f"{name}: some positions are infinite. Mark a missing joint with NaN.")
+        array = np.require(array, requirements="W")
         array[np.isnan(array[..., 0] + array[..., 1] + array[..., 2])] = np.nan
     array.flags.writeable = False
     return array

@@ -1,7 +1,9 @@
+import itertools
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -40,3 +42,19 @@ def test_a_workers_threads_serve_one_folder_at_a_time_and_go_back(tmp_path, monk
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(look, ["a", "b", "absent"] * 5)) == [["in a"], ["in b"], []] * 5
     assert Path.cwd() == tmp_path
+
+
+def test_processes_start_on_demand_only_when_the_rest_of_a_loop_pays_for_them(monkeypatch):
+    def process(item):
+        return item, os.getpid()
+
+    with gm.parallel.workers(jobs=None):
+        assert {pid for _, pid in gm.parallel.parallel_map(process, range(50))} == {os.getpid()}
+        clock = itertools.count()
+        monkeypatch.setattr("gftmocap.parallel.time", SimpleNamespace(thread_time=lambda: next(clock)))
+        monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+        items, pids = zip(*gm.parallel.parallel_map(process, range(50)), strict=True)
+    assert items == tuple(range(50))
+    assert set(pids[:2]) == {os.getpid()}
+    assert os.getpid() not in pids[2:]
+    assert {pid for _, pid in gm.parallel.parallel_map(process, range(50))} == {os.getpid()}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gftmocap.motion import Array, Motion, runs
 from gftmocap.vectors import dot, length
@@ -10,6 +11,7 @@ from gftmocap.vectors import dot, length
 _IDLE_SHARE = 0.15  # of the speed at which the body typically moves when it does
 _STEP_S = 1 / 30
 _WINDOW = 7  # steps
+_TWO_MEANS = np.convolve(*np.ones((2, _WINDOW))) / _WINDOW**2  # weights on the steps between their poses
 
 
 def in_view(motion: Motion) -> slice:
@@ -70,11 +72,11 @@ def _velocities(positions: Array) -> Array:
 
     The end poses are taken as held, so that adding such standing changes nothing.
     """
-    steps = np.nan_to_num(np.diff(positions, axis=0).reshape(len(positions) - 1, positions[0].size))
-    for _ in range(2):  # two running sums are the difference of two means
-        sums = np.cumsum(np.pad(steps, ((_WINDOW + 1, _WINDOW), (0, 0))), axis=0)
-        steps = sums[_WINDOW:] - sums[:-_WINDOW]
-    return steps[1:].reshape(-1, *positions.shape[1:]) / _WINDOW**2
+    steps = np.zeros((len(positions) + 4 * _WINDOW - 2, positions[0].size))
+    steps[2 * _WINDOW - 1 : -2 * _WINDOW] = np.diff(positions, axis=0).reshape(-1, steps.shape[1])
+    steps[np.isnan(steps)] = 0
+    windows = sliding_window_view(steps, len(_TWO_MEANS), axis=0)
+    return np.asarray(windows @ _TWO_MEANS).reshape(-1, *positions.shape[1:])
 
 
 def _departure(positions: Array, weights: Array, start: int, window: int, least: float) -> int:

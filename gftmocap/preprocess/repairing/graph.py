@@ -55,8 +55,8 @@ class Edges:
     def strain(self, paths: Array, frames: Index, points: Index) -> Array:
         """(…, most): by how many spreads each point's edges are off their lengths in its frame."""
         own = self.of[points]
-        spans = paths[frames, points][..., None, :] - paths[frames[..., None], self.others(points)]
-        return np.where(own < 0, np.nan, np.abs(length(spans) - self.usual[own]) / self.spread[own])
+        reach = paths[frames, points][..., None, :] - paths[frames[..., None], self.others(points)]
+        return np.where(own < 0, np.nan, np.abs(length(reach) - self.usual[own]) / self.spread[own])
 
 
 class Recording:
@@ -117,8 +117,8 @@ class Recording:
             if not max(twice, squares[[0, -1]].max()) <= self.slack**2 or np.isnan(squares.sum()):
                 return False
         poses = paths[:: max(self.brief // 8, 1)]
-        spans = [length(poses[at].take(a, 1) - poses[at].take(b, 1)) for at in blocks(len(poses), len(a))]
-        return bool(np.ptp(np.concatenate(spans), axis=0).max() < self.slack)
+        lengths = [spans(poses[block], a, b) for block in blocks(len(poses), len(a))]
+        return bool(np.ptp(np.concatenate(lengths), axis=0).max() < self.slack)
 
     @property
     def slack(self) -> float:
@@ -224,8 +224,16 @@ class Recording:
         return Edges(ends, usual[*ends], spread[*ends] + self.slack / 5, of, boned[*ends])
 
     def _apart(self, frames: Index) -> Array:
-        poses, (a, b) = self.paths[frames], _pairs(len(self.names))
-        return length(poses.take(a, axis=1) - poses.take(b, axis=1))
+        return spans(self.paths[frames], *_pairs(len(self.names)))
+
+
+def spans(poses: Array, first: Index, second: Index) -> Array:
+    """(frames, pairs): the distance from each of the `first` points to its `second`."""
+    by_axis = np.ascontiguousarray(poses.T)  # a point's path in one piece is several times quicker to gather
+    offsets = by_axis.take(first, axis=1)
+    offsets -= by_axis.take(second, axis=1)
+    offsets *= offsets
+    return np.asarray(np.sqrt(offsets[0] + offsets[1] + offsets[2]).T)
 
 
 def evenly(frames: Index, most: int) -> Index:

@@ -13,7 +13,9 @@ _HIDDEN = np.array([-5, -4, -3, -2, -1, 1, 2, 3, 4, 5])
 
 def gaps_of(missing: Mask) -> tuple[Index, Index, Index]:
     """The start, stop and point of each run of True in (frames, points)."""
-    points, frames = np.nonzero(np.diff(missing.T, prepend=False, append=False))
+    padded = np.zeros((missing.shape[1], len(missing) + 1), dtype=bool)
+    padded[:, :-1] = missing.T
+    points, frames = np.divmod(np.flatnonzero(padded.ravel() != np.roll(padded, 1).ravel()), len(missing) + 1)
     return frames[::2], frames[1::2], points[::2]
 
 

@@ -62,7 +62,9 @@ def stubs(recording: Recording) -> list[Jump]:
     if not len(steps):
         return []
     clock, count = recording.clock, len(recording.paths)
-    lost = np.flatnonzero(np.pad(np.isnan(recording.paths[..., 0].T), ((0, 0), (1, 1)), constant_values=True))
+    unseen = np.ones((len(recording.names), count + 2), dtype=bool)
+    unseen[:, 1:-1] = np.isnan(recording.paths[..., 0].T)
+    lost = np.flatnonzero(unseen)
     origins = points * (count + 2) + 1
     after = np.searchsorted(lost, origins + steps)
     starts, stops = lost[after - 1] - origins + 1, lost[after] - origins

@@ -112,7 +112,7 @@ def _jumps(recording: Recording) -> tuple[Mask, Guides]:
     for jump in excursions(recording) + stubs(recording):
         add(jump)
     wrong |= strained(recording, wrong)
-    for jump in companions(recording, wrong):
+    for jump in companions(recording, wrong) if wrong.any() else ():
         add(jump)
     if wrong.any():  # what a point does most of the time is what it does
         seen = ~np.isnan(recording.paths[recording.moving, :, 0])

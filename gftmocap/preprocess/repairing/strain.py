@@ -8,8 +8,7 @@ import numpy as np
 
 from gftmocap.motion import runs
 from gftmocap.preprocess.repairing.continuity import Mask, blocks
-from gftmocap.preprocess.repairing.graph import LOOSE, TORN, Recording
-from gftmocap.vectors import length
+from gftmocap.preprocess.repairing.graph import LOOSE, TORN, Recording, spans
 
 
 def strained(recording: Recording, known: Mask) -> Mask:
@@ -23,8 +22,7 @@ def strained(recording: Recording, known: Mask) -> Mask:
     strain = np.empty((len(paths), len(edges.usual)), dtype=np.float32)
     spread = edges.spread + 2 * recording.wobble.mean()
     for block in blocks(*strain.shape):
-        spans = paths[block].take(edges.ends[0], axis=1) - paths[block].take(edges.ends[1], axis=1)
-        strain[block] = np.abs(length(spans) - edges.usual) / spread
+        strain[block] = np.abs(spans(paths[block], *edges.ends) - edges.usual) / spread
     strain[known[:, edges.ends[0]] | known[:, edges.ends[1]]] = np.nan
     for point in np.unique(edges.ends[:, (strain > TORN).any(axis=0)]).tolist():
         own = edges.own(point)

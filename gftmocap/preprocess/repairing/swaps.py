@@ -9,7 +9,7 @@ import numpy as np
 
 from gftmocap.motion import Array
 from gftmocap.preprocess.repairing.continuity import Index, Mask, blocks, excess, steps_around, surprise
-from gftmocap.preprocess.repairing.graph import TORN, Recording
+from gftmocap.preprocess.repairing.graph import TORN, Recording, spans
 from gftmocap.skeleton import mirror_indices
 from gftmocap.vectors import length
 
@@ -123,8 +123,7 @@ def _strain(recording: Recording, frames: Index, edges: Index, ends: Index) -> A
     usual, spread = recording.edges.usual[edges], recording.edges.spread[edges]
     cost = np.empty((len(frames), len(edges)))
     for block in blocks(*cost.shape):
-        poses = recording.paths[frames[block]]
-        cost[block] = surprise((length(poses.take(ends[0], 1) - poses.take(ends[1], 1)) - usual) / spread)
+        cost[block] = surprise((spans(recording.paths[frames[block]], *ends) - usual) / spread)
     return cost
 
 
