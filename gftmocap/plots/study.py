@@ -130,8 +130,8 @@ def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -
         low, high = limits[name]
         if own := [(index, span) for index, span in spans if span.waveform == name]:
             heights = [low - 0.04 * (1 + levels.index(index)) * (high - low) for index, _ in own]
-            ends = np.transpose([(span.from_pct - 0.5, span.to_pct + 0.5) for _, span in own])
-            ax.hlines(heights, *ends, colors=[colour(index) for index, _ in own], lw=2.5)
+            starts, ends = np.transpose([(span.from_pct - 0.5, span.to_pct + 0.5) for _, span in own])
+            ax.hlines(heights, starts, ends, colors=[colour(index) for index, _ in own], lw=2.5)
         title, unit = measure_label(study, name, 28)
         over_cycle(ax)
         ax.set(xlabel="Gait cycle (%)", ylabel=unit)
