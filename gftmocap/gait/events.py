@@ -10,7 +10,7 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.gait.contact import MIN_RISE, Foot
 from gftmocap.gait.cycles import N_POINTS
-from gftmocap.gait.ground import Ground, find_ground
+from gftmocap.gait.ground import Ground, find_ground, under_pinned_pelvis
 from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
 from gftmocap.motion import Array, Event, Fresh, Motion, event_table
 from gftmocap.preprocess import Recipe, leg_length, lowpass_array, pointing, prepare, resample
@@ -70,7 +70,10 @@ def find_steps(motion: Motion) -> Steps:
     )
     on_toes = bool(np.isnan(feet[:, _TOES]).mean() < 0.5)  # a toe stands still, where an ankle may creep
     standing, cutoff = feet[:, _TOES if on_toes else _PARTS[0]], _EVENT_CUTOFF / 2 / step
-    ground = find_ground(standing, _velocity(standing, cutoff), step, pinned="travel" in motion.lacks)
+    pinned = "travel" in motion.lacks
+    ground = find_ground(standing, _velocity(standing, cutoff), step, pinned=pinned)
+    if pinned and on_toes:  # in double support, neither ankle is planted
+        ground = under_pinned_pelvis(ground, _velocity(feet, _EVENT_CUTOFF / step), step)
     in_seconds = Ground(ground.velocity[::finer] * rate, ground.steady or on_toes)
     ankles = _ankles(feet, cutoff)
     body = body_velocity(ankles - ground.velocity, step)
@@ -90,14 +93,14 @@ def find_steps(motion: Motion) -> Steps:
     rolling = not all(foot.glides() for foot in both)
     backward = _forwards(motion, body[::finer], step / finer, both) < -MIN_RISE * leg
     events = [
-        Event(float(np.clip(frame / rate, 0, motion.duration)), side, kind)
+        Event(float(frame / rate), side, kind)
         for side, foot in zip(SIDES, both, strict=True)
         for kind, frame in foot.events(
             [backward[swing.peak // finer] for swing in foot.swings],
             rolling=rolling,
             walking_top=_WALKING_TOP * leg / rate,
         )
-        if not np.isnan(frame)
+        if 0 <= frame / rate <= motion.duration
     ]
     return Steps(sorted(events), in_seconds, span / rate)
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from gftmocap.gait.swings import NEAR_STEPS, body_velocity
 from gftmocap.motion import Array
-from gftmocap.vectors import UP, across, cross, length, quantile, unit
+from gftmocap.preprocess import lowpass_array
+from gftmocap.vectors import UP, across, cross, dot, length, quantile, unit
 
 _MIN_BELT = 0.15  # of the speed at which the feet pass each other; a whole walk's is 0.5
-_PLANTED_SHARE = 0.15
+_PLANTED_SHARE, _FLIGHT_SHARE = 0.15, 0.1  # of the frames
 # The spread of a standing foot's speed, as a share of the belt's: beyond these it may creep, or has no belt.
 _STEADY, _ON_BELT = 0.02, 0.05
 
@@ -44,10 +45,30 @@ def find_ground(points: Array, smooth: Array, step: float, *, pinned: bool) -> G
     ):
         if len(frames := seen[slice(*window)]) > step:
             belts[row], spreads[row] = _belts(points[frames], velocity[frames], smooth[frames], pinned)
-    if not quantile(spreads.min(axis=1)) < _ON_BELT:  # marching on the spot has no steady slide
+    # Marching on the spot has no steady slide. A pinned pelvis adds its own surge to the spread.
+    if not quantile(spreads.min(axis=1)) < _ON_BELT * (2 if pinned else 1):
         return still
     columns = [np.interp(np.arange(len(points)), knots, values) for values in belts.reshape(-1, 6).T]
     return Ground(np.transpose(columns).reshape(points.shape), quantile(spreads.max(axis=1)) < _STEADY)
+
+
+def under_pinned_pelvis(ground: Ground, feet: Array, step: float) -> Ground:
+    """The ground as a pinned pelvis sees it, from the smooth velocity of the feet (frames, points, 3).
+
+    The pelvis surges, sways and bobs, so this ground does too, about its steady belt. In a walk some point of
+    a foot is always planted, and it is the one that goes back fastest. A runner's flight shows no such point,
+    so a run keeps the belt.
+    """
+    belt = ground.velocity.mean(axis=1)
+    moving = belt.any(axis=1) & ~np.isnan(feet[..., 0]).all(axis=1)
+    back = dot(feet[moving], belt[moving, None]) / dot(belt, belt)[moving, None]
+    fastest = np.fmax.reduce(back, axis=1)
+    if not quantile(fastest, _FLIGHT_SHARE) > 0.5:
+        return ground
+    weights = np.nan_to_num(np.exp((back - fastest[:, None]) / _STEADY))[..., None]
+    belt[moving] = np.sum(weights * np.nan_to_num(feet[moving]), axis=1) / weights.sum(axis=1)
+    planted = lowpass_array(belt[:, None], 1, cutoff_hz=2 / step)
+    return Ground(planted.repeat(2, axis=1), ground.steady)
 
 
 def _belts(points: Array, velocity: Array, smooth: Array, pinned: bool) -> tuple[Array, Array]:

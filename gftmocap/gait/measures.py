@@ -28,7 +28,7 @@ def _of_body(part: str, needs: str) -> dict[str, Measure]:
     return {
         f"{part}_tilt_deg": Measure(f"{name} tilt", "°", needs or "pelvis"),
         f"{part}_obliquity_deg": Measure(f"{name} obliquity", "°", f"{needs} depth"),
-        f"{part}_rotation_deg": Measure(f"{name} rotation", "°", f"{needs} depth"),
+        f"{part}_rotation_deg": Measure(f"{name} rotation", "°", f"{needs} depth travel"),
     }
 
 
@@ -49,7 +49,7 @@ CURVES = {
     "ankle_dorsiflexion_deg": Measure("ankle dorsiflexion", "°", "feet"),
     "hip_adduction_deg": Measure("hip adduction", "°", "depth"),
     "hip_rotation_deg": Measure("hip rotation", "°", "depth pelvis"),
-    "foot_progression_deg": Measure("foot progression", "°", "depth feet"),
+    "foot_progression_deg": Measure("foot progression", "°", "depth feet travel"),
     **_BODY,
     **_KINETICS,
     **_FORCES,
@@ -101,7 +101,10 @@ _OF_CYCLES = {
         "ankle_range_deg": Measure("ankle range", "°", "feet"),
         **_named("{} in stance", CURVES, "foot_progression_deg"),
         **_named("mean {}", CURVES, "hip_rotation_deg", *_BODY),
-        **{key.replace("_deg", "_range_deg"): m for key, m in _named("range of {}", _BODY).items()},
+        **{  # a range is the same from any line of progression
+            key.replace("_deg", "_range_deg"): m._replace(needs=m.needs.removesuffix(" travel"))
+            for key, m in _named("range of {}", _BODY).items()
+        },
     },
     "joint kinetics": _named("peak {}", _KINETICS),
     "forces": _named("peak {}", _FORCES),

@@ -77,6 +77,15 @@ def test_a_side_view_in_pixels_has_times_and_angles_and_a_front_view_has_none(cl
     assert drawn.isdisjoint({"waveforms", "asymmetry"})
 
 
+def test_a_hip_centred_walk_keeps_its_events_however_its_pelvis_surges_and_bobs():
+    motion = walk(stride_length_m=0.7, duration_s=4)
+    phase = 4 * np.pi * motion.times / analyse_gait(motion).summary["stride_time_s"]
+    surge = np.column_stack([0 * phase, 0.02 * np.cos(phase), 0.02 * np.sin(phase)])
+    origin = motion.joint("pelvis") + surge
+    centred = motion.replace(positions=motion.positions - origin[:, None], lacks=["travel"])
+    np.testing.assert_allclose(gm.detect_events(centred)["time"], gm.detect_events(motion)["time"], atol=0.01)
+
+
 def test_a_split_belt_gives_each_foot_its_stance():
     motion = walk(treadmill=True, left_leg_scale=0.4)
     cycles = analyse_gait(motion, events="detected").cycles

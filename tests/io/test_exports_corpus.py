@@ -126,15 +126,28 @@ def test_a_built_walk_gives_its_twins_measures_or_blanks(read, file):
     lacks = motion.lacks | (set() if "left_heel" in motion.joints else {"feet"})
     unseen = np.array([not lacks.isdisjoint(needs.split(", ")) for needs in ours["needs"]])
     assert ours["value"][unseen].isna().all()
-    compared = ~unseen & ours["family"].isin(["spatiotemporal", "scaled", "angles", "asymmetry", "side"])
-    assert compared.sum() >= 20
-    share = 0.1 if "travel" in lacks else 0.01  # without travel, events are found another way
-    for name in ours.index[compared & theirs["value"].notna()]:
-        slack = 1e-4
-        if name.endswith("_deg") and lacks & {"depth", "travel"}:  # in another plane, or about other axes
-            slack = 5 if "ankle" in name else 3
-        wanted = pytest.approx(theirs.at[name, "value"], rel=share, abs=slack)
+    compared = ours.index[~unseen & theirs["value"].notna()].drop("repaired_pct")
+    assert len(compared) >= 50
+    for name in compared:
+        wanted = pytest.approx(theirs.at[name, "value"], rel=0.01, abs=slack(name, lacks))
         assert ours.at[name, "value"] == wanted, name
+
+
+def slack(name, lacks):
+    """The difference that passes where 1% is less, as it is of an angle or an index that is near zero."""
+    if "depth" in lacks and name.endswith(("_deg", "_range_si_pct")):  # a shadow of the angle in the room
+        return 4.5 if "ankle" in name else 2.5
+    if lacks.isdisjoint({"depth", "travel"}):
+        return 1e-4
+    return {"deg": 0.2, "pct": 0.6, "s": 0.005}.get(name.rpartition("_")[2], 0.001)
+
+
+def test_a_real_hip_centred_walk_has_the_stride_that_its_ankles_show(read):
+    motion = read("real/mediapipe_world_walk.csv")
+    apart = (motion.joint("left_ankle") - motion.joint("right_ankle"))[:, 0]
+    crossings = np.flatnonzero(np.diff((apart > apart.mean()).astype(int)) > 0)
+    stride_s = gm.analyse_gait(motion).summary["stride_time_s"]
+    assert stride_s == pytest.approx(np.diff(crossings).mean() / motion.rate, rel=0.03)
 
 
 def test_early_events_do_not_reach_the_step_width(read):
