@@ -1,5 +1,6 @@
 """The figures in docs/validation/formats.md. Add the name of a part, such as centres, for that alone."""
 
+import logging
 import resource
 import sys
 from collections import Counter, defaultdict
@@ -126,15 +127,65 @@ def whole_corpus() -> None:
         print(" ", reason.removeprefix(str(corpus()))[1:150])
 
 
+def in_pixels(walk, **options):
+    """The walk as a camera would see it from the side, far away."""
+    x, _, z = np.diff(gm.preprocess.bridged(walk.joint("pelvis"))[[0, -1]], axis=0)[0]
+    view = gm.preprocess.rotate(walk.positions, np.pi / 2 - np.arctan2(x, z))[..., :2]
+    return gm.from_array(view * [300, -300] + 2000, walk.joints, walk.rate, **options)
+
+
+def hip_centred(walk):
+    hips = (walk.joint("left_hip") + walk.joint("right_hip")) / 2
+    return walk.replace(positions=walk.positions - hips[:, None])
+
+
+def knee_shadow_deg(walk, cycles):
+    """The range of the knee's angle in the picture over these cycles, by trigonometry alone."""
+    view, ranges = gm.preprocess.lowpass(in_pixels(gm.repair(walk)), cutoff_hz=6), []
+    for side, start, end in cycles[["side", "start_s", "end_s"]].to_numpy():
+        hip, knee, ankle = (
+            view.crop(start, end).joint(f"{side}_{part}") @ [1, 1j, 0] for part in ("hip", "knee", "ankle")
+        )
+        ranges.append(np.ptp(np.angle((ankle - knee) / (knee - hip), deg=True)))
+    return pd.Series(ranges).groupby(cycles["side"].to_numpy()).mean().mean()
+
+
+def views() -> None:
+    """What a side view and hip-centring change. Cadence is in per cent, the rest in their units."""
+    logging.disable(logging.WARNING)
+    cmu, rows = gm.read_manifest(corpus() / "cmu/manifest.csv"), []
+    sets = {
+        "marker walks": gm.read_manifest(corpus() / "gait_lab/pace/manifest.csv"),
+        "Kinect walks": gm.read_manifest(corpus() / "pathological_gait/manifest.csv")[::6],
+        "runs": cmu[cmu["label"] == "run"],
+    }
+    for data, table in sets.items():
+        for read in gm.read_many(table).motions:
+            walk = gm.Motion(read.positions, read.joints, read.rate)
+            whole, flat, centred = (gm.analyse_gait(m) for m in (walk, in_pixels(walk), hip_centred(walk)))
+            if not whole.n_cycles:
+                continue
+            shadow = knee_shadow_deg(walk, whole.cycles.query("valid")) - whole.summary["knee_range_deg"]
+            rows.append((data, "trigonometry", "knee_range_deg", shadow))
+            for view, analysis in ("side view", flat), ("hip-centred", centred):
+                for key in "cadence_steps_min", "stance_pct", "knee_range_deg", "ankle_range_deg":
+                    unit = whole.summary[key] / 100 if key.startswith("cadence") else 1
+                    rows.append((data, view, key, (analysis.summary[key] - whole.summary[key]) / unit))
+    changes = pd.DataFrame(rows, columns=["data", "view", "measure", "change"]).dropna()
+    figures = changes.groupby(["view", "measure", "data"])["change"].agg(
+        n="size", median="median", size_95=lambda change: change.abs().quantile(0.95)
+    )
+    print(figures.round(2).to_string())
+
+
 def heights() -> None:
     """The scale that a known height gives to a side view in pixels, over the true one."""
     ratios = []
     for row in gm.read_manifest(corpus() / "gait_lab/pace/manifest.csv").to_dict("records"):
         walk = gm.io.read_row(row)
-        view = walk.positions[..., [2 * np.nanstd(walk.joint("pelvis")[:, ::2], axis=0).argmax(), 1]]
-        flat = gm.from_array(view * [300, -300] + 2000, walk.joints, walk.rate, height=row["height_m"])
+        flat = in_pixels(walk, height=row["height_m"])
         ratios.append(
-            np.nanstd(flat.joint("pelvis")[:, 0]) / np.nanstd(view[:, walk.joints.index("pelvis"), 0])
+            np.nanstd(flat.joint("pelvis")[:, 0]) / np.hypot(*np.nanstd(walk.joint("pelvis"), 0)[::2])
         )
     errors = 100 * (np.array(ratios) - 1)
     print(f"{len(errors)} walks: SD {errors.std():.1f}%, worst {abs(errors).max():.1f}%")
@@ -164,6 +215,7 @@ if __name__ == "__main__":
         "sides": sides,
         "centres": centres,
         "orders": orders,
+        "views": views,
         "heights": heights,
         "corpus": whole_corpus,
         "damage": damage,

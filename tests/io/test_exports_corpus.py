@@ -146,8 +146,8 @@ def test_a_real_hip_centred_walk_has_the_stride_that_its_ankles_show(read):
     motion = read("real/mediapipe_world_walk.csv")
     apart = (motion.joint("left_ankle") - motion.joint("right_ankle"))[:, 0]
     crossings = np.flatnonzero(np.diff((apart > apart.mean()).astype(int)) > 0)
-    stride_s = gm.analyse_gait(motion).summary["stride_time_s"]
-    assert stride_s == pytest.approx(np.diff(crossings).mean() / motion.rate, rel=0.03)
+    strikes = gm.detect_events(motion).query("side == 'left' and kind == 'strike'")["time"]
+    assert strikes.diff().mean() == pytest.approx(np.diff(crossings).mean() / motion.rate, rel=0.03)
 
 
 def test_early_events_do_not_reach_the_step_width(read):
