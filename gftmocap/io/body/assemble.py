@@ -21,7 +21,7 @@ from gftmocap.io.markers.exchanges import exchanged_back
 from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.markers.landmarks import Landmarks, Point, find_landmarks, rough_body
 from gftmocap.markers import Markers
-from gftmocap.motion import Array, Motion
+from gftmocap.motion import Array, Fresh, Motion
 from gftmocap.signals import Signals
 from gftmocap.skeleton import EXTRA_JOINTS, STANDARD_JOINTS
 
@@ -168,7 +168,7 @@ def _motion(
     signals: Signals | None = None,
 ) -> Motion:
     return Motion(
-        positions,
+        Fresh(positions),
         sources,
         capture.rate,
         events=capture.events,

@@ -10,7 +10,7 @@ import numpy as np
 from gftmocap.archive import read_archive, write_archive
 from gftmocap.errors import MotionError
 from gftmocap.markers import Markers
-from gftmocap.motion import Motion
+from gftmocap.motion import Fresh, Motion
 from gftmocap.repairs import Repair, RepairLog, Span
 from gftmocap.signals import Signal
 
@@ -51,7 +51,7 @@ def read_npz(path: Path) -> Motion:
         state |= {"lacks": [], "repairs": repairs, "markers": None, "signals": {}}
     try:
         return Motion(
-            state["positions"],
+            Fresh(np.require(state["positions"], np.float64, "W")),
             state["joints"],
             state["rate"],
             events=state["events"],
