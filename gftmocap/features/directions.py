@@ -18,7 +18,7 @@ from gftmocap.preprocess.standard_body import (
     SPINE,
 )
 from gftmocap.skeleton import SIDES, mirror_indices
-from gftmocap.vectors import UP, axes_of, degrees_between
+from gftmocap.vectors import UP, axes_of, degrees_between, unit
 
 _NAMES = tuple(INDEX)
 TWINS = mirror_indices(_NAMES)
@@ -37,12 +37,23 @@ def relative_to_trunk(directions: Array) -> Array:
     return local
 
 
-def stick_figure(local: Array) -> Array:
-    """The standard joints (…, 15, 3) of the standard body with these directions, pelvis at the origin."""
+def _in_room(local: Array) -> Array:
     directions = local.copy()
     axes = axes_of(local[..., SPINE, :], local[..., SHOULDER_LINE, :])
     directions[..., _CARRIED, :] = local[..., _CARRIED, :] @ axes
-    return np.asarray(FIGURE @ directions)
+    return directions
+
+
+def on_steady_trunk(local: Array) -> Array:
+    """A path (frames, segments, 3) with head and arms as the trunk's mean pose sees them."""
+    directions, mean = _in_room(local), unit(local.mean(axis=0))
+    directions[:, _CARRIED] = directions[:, _CARRIED] @ axes_of(mean[SPINE], mean[SHOULDER_LINE]).T
+    return directions
+
+
+def stick_figure(local: Array) -> Array:
+    """The standard joints (…, 15, 3) of the standard body with these directions, pelvis at the origin."""
+    return np.asarray(FIGURE @ _in_room(local))
 
 
 def mirrored(directions: Array) -> Array:

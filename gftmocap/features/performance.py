@@ -16,6 +16,7 @@ from gftmocap.vectors import Mask, dot, length, unit
 
 RATE = 30.0
 
+_TREMOR_FRAMES = 1.5
 _BONES = np.array([segment.limb != "trunk" for segment in SEGMENTS])
 _ANKLES = np.char.endswith(STANDARD_JOINTS, "ankle")
 
@@ -89,6 +90,14 @@ class Performance:
         """How much each segment moves: the variance of its direction."""
         variance: Array = self.directions.var(axis=0).sum(axis=-1)
         return variance
+
+    @cached_property
+    def tremor(self) -> Array:
+        """(frames, segments): as `shake`, but above about 4 Hz, so that a brisk movement has none."""
+        quick = segment_operator(self.body.rough.joints) @ self.body.rough.positions
+        for _ in range(2):
+            quick = quick - blur(quick, _TREMOR_FRAMES)
+        return np.degrees(length(quick))
 
     def paced(self, weights: Array, count: int) -> Array:
         """Fractional frames on a clock that is half time and half distance moved by the `weights`."""

@@ -52,6 +52,7 @@ class Repetition:
         steps_s: (nodes - 1,), the time from each node to the next.
         shown: (nodes,), False where the recording begins too late or ends too soon, and its end stands in.
         shake, stretch: (segments,), the means of the `Performance`'s.
+        tremor: (segments,), the median of the `Performance`'s, which a tracker's brief faults leave alone.
         path: (frames, segments, 3), the directions in every frame.
     """
 
@@ -60,6 +61,7 @@ class Repetition:
     shown: Mask
     shake: Array
     stretch: Array
+    tremor: Array
     path: Array
 
     @classmethod
@@ -71,6 +73,7 @@ class Repetition:
             lap.by_node(lap.shown),
             performance.shake[lap.span].mean(axis=0),
             performance.stretch[lap.span].mean(axis=0),
+            np.median(performance.tremor[lap.span], axis=0),
             performance.directions[lap.span],
         )
 
@@ -85,8 +88,7 @@ class Repetition:
             directions,
             median_where(np.array([r.steps_s for r in repetitions]), shown[:, 1:] & shown[:, :-1]),
             np.asarray(shown.any(axis=0)),
-            np.median([r.shake for r in repetitions], axis=0),
-            np.median([r.stretch for r in repetitions], axis=0),
+            *np.median([(r.shake, r.stretch, r.tremor) for r in repetitions], axis=0),
             directions,
         )
 
@@ -97,6 +99,7 @@ class Repetition:
             directions=mirrored(self.directions),
             shake=self.shake[TWINS],
             stretch=self.stretch[TWINS],
+            tremor=self.tremor[TWINS],
             path=mirrored(self.path),
         )
 

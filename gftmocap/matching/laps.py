@@ -21,6 +21,7 @@ LEAST_LAP = 0.4
 NEARLY_ROUND = 0.85
 """This much of a lap is whole, as a signal may stop short of where it started."""
 
+_NEAR = NODES // 5
 _AT_REST = 0.02  # of the top speed
 
 
@@ -144,15 +145,15 @@ class Winding:
         frames = frame + np.interp(marks, phase + 1e-9 * steps, steps)
         # A pause lies at some node near the lap's ends, and is no part of it.
         first, middle, last = int(frames[0]), round(frames[NODES // 2]), int(np.ceil(frames[-1]))
-        begun = first + _departure(self.points[first : middle + 1])
-        ended = last - _departure(self.points[middle : last + 1][::-1])
+        begun = first + _departure(self.points[first : middle + 1], frames[_NEAR] - first)
+        ended = last - _departure(self.points[middle : last + 1][::-1], last - frames[-1 - _NEAR])
         frames = np.clip(frames, begun, ended) if begun < ended else frames
         return Lap(frames, sign * marks % NODES, (marks > phase[0] - 1) & (marks < phase[-1] + 1))
 
 
-def _departure(points: Wide) -> int:
-    """The frame from which a path goes steadily away from where it starts."""
+def _departure(points: Wide, latest: float) -> int:
+    """The frame, at `latest`, from which a path goes steadily away from where it starts."""
     away = lengths(points - points[0])
-    leaving = int(np.flatnonzero(away[: away.argmax() + 1] <= away.max() / 4)[-1])
+    leaving = int(np.flatnonzero(away[: min(away.argmax(), round(latest)) + 1] <= away.max() / 4)[-1])
     moving = np.diff(away[: leaving + 1]) > _AT_REST * np.diff(away).max(initial=0)
     return int(np.flatnonzero(np.append(True, ~moving))[-1])

@@ -13,12 +13,28 @@ from gftmocap.features.performance import RATE
 from gftmocap.features.repetitions import Repetition
 from gftmocap.matching.laps import NEARLY_ROUND
 from gftmocap.motion import Array
-from gftmocap.preprocess.standard_body import SPINE
+from gftmocap.preprocess.standard_body import SEGMENTS, SPINE
 from gftmocap.quality.assessment import limbs
+from gftmocap.quality.assessment.form import form_squares, swings
 from gftmocap.quality.assessment.template import TOLERANCE_DEG, Template, spread
-from gftmocap.vectors import Mask, degrees_between
+from gftmocap.vectors import Mask, degrees_between, unit
 
-_WEIGHT = 2.0  # of movement, range, lean and lag behind the other side, against all else
+WEIGHTS = {
+    "path": 1.0,
+    "lean": 8.0,
+    "form": 0.5,
+    "flexion": 1.0,
+    "range": 2.0,
+    "side_range": 2.0,
+    "turn": 1.5,
+    "side_turn": 1.5,
+    "tempo": 0.25,
+}
+"""Each term's weight in the square of the total."""
+
+_TIMING = ("turn", "side_turn", "tempo")
+_SPINE = np.arange(len(SEGMENTS)) == SPINE
+_PATH_GAIN, _FORM_GAIN = 0.5, 5.0  # people's poses differ by ten times as much as their forms
 _TEMPO_DEG = 10.0  # for a duration that is e times the reference's
 _SWEEPS = 3.0  # a limb's typical speed, in ranges a repetition
 
@@ -66,13 +82,7 @@ def checks(ours: limbs.LimbMeasures, theirs: limbs.LimbMeasures) -> dict[str, Ch
 def _eased(squares: Array | float) -> Array:
     """Squared degrees. Large ones count by their logarithm, so that no single term drowns the rest."""
     knee = (2 * TOLERANCE_DEG) ** 2
-    return np.asarray(knee * np.log1p(squares / knee))
-
-
-def _counted_squares(offsets: Array, discount: Array) -> Array:
-    """(segments,): the mean over nodes of the squared offsets (nodes, segments, 3), in counted degrees."""
-    degrees = np.degrees(offsets)
-    return np.asarray(((discount @ degrees[..., None])[..., 0] * degrees).sum(axis=-1).mean(axis=0))
+    return np.asarray(knee * np.log1p(np.maximum(squares, 0) / knee))
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,57 +148,58 @@ class Comparison:
             min(self.measures.shown[0] / (NEARLY_ROUND * np.median(self.template.measures.shown)), 1)
         )
 
-    def _offsets(self) -> Array:
-        """The differences from the template's nodes, less what a node's step along its path would mend.
+    def _nearest(self) -> Array:
+        """The `directions`, each moved towards the template's by up to a node's step along its path.
 
         The alignment is no more exact than that, and nor are the ends of a recording.
         """
         nodes, weights = self.template.nodes, self.template.weights[:, None]
         offsets, steps = self.directions - nodes, np.gradient(nodes, axis=0)
         along, squares = ((steps * other * weights).sum(axis=(1, 2)) for other in (offsets, steps))
-        return np.asarray(offsets - np.clip(along / (squares + 1e-12), -1, 1)[:, None, None] * steps)
+        return unit(self.directions - np.clip(along / (squares + 1e-12), -1, 1)[:, None, None] * steps)
 
-    def _by_both_yardsticks(
-        self, against_reference: Array, against_other_side: Array, weight: float
-    ) -> Array:
-        """One fault, squared, from two measures of it. What both sides do wrong alike is shared by them."""
-        alone, paired = self.template.shares
-        shared = _eased(alone**2 * (1 - paired / 2) * np.maximum(against_reference, 0) ** 2)
-        return weight**2 * shared + _WEIGHT**2 * _eased((paired * np.maximum(against_other_side, 0)) ** 2)
+    @cached_property
+    def _terms(self) -> dict[str, Array]:
+        """Each of the `WEIGHTS`' terms, (limbs,), in weighted square degrees."""
+        template, (alone, paired) = self.template, self.template.shares
+        counted = {name: check.counted for name, check in self._checks.items()}
+        own = alone * np.sqrt(1 - paired / 2)  # what both sides do wrong alike is shared by them
+        directions = self._nearest()
+        degrees = {
+            "flexion": Check.of(limbs.flexion(directions), template.flexion, 1.0).counted / template.leeway,
+            "range": own * np.minimum(counted["range"], 0),
+            "side_range": paired * np.minimum(counted["side_range"], 0),
+            "turn": own * counted["turn"],
+            "side_turn": paired * np.maximum(counted["side_turn"], 0),
+            "tempo": alone * counted["tempo"],
+        }
+        # Nothing is known more exactly than the references' own shake.
+        off, jitter = np.degrees(directions - template.nodes), template.shake**2
+        path = np.einsum("nsi,nsij,nsj->s", off, template.discount, off) / len(off)
+        path = _eased(_PATH_GAIN**2 * (path - jitter))
+        form = form_squares(swings(directions), template.swings, template.weights)
+        terms = {name: _eased(value**2 - limbs.SHARES @ jitter) for name, value in degrees.items()} | {
+            "path": limbs.SHARES @ (path * ~_SPINE),
+            "lean": limbs.SHARES @ (path * _SPINE),
+            "form": limbs.SHARES @ _eased(_FORM_GAIN**2 * (form - jitter)),
+        }
+        return {name: WEIGHTS[name] * term * self.judged for name, term in terms.items()}
 
     @cached_property
     def posture(self) -> Array:
-        """(limbs,): mean pose, movement about it, its shape, missing range and shake together."""
-        template, alone = self.template, self.template.shares[0]
-        offsets = self._offsets()
-        held = offsets.mean(axis=0, keepdims=True)
-        pose = _eased(_counted_squares(held, template.pose_discount))
-        pose[SPINE] *= _WEIGHT**2
-        path = _WEIGHT**2 * _eased(_counted_squares(offsets - held, template.path_discount))
-        squares = np.bincount(limbs.LIMB_OF, template.shape_squares(template.nodes + offsets))
-        shape = squares / (1 + template.usual_shape / TOLERANCE_DEG**2)
-        less = self._by_both_yardsticks(
-            -self._checks["range"].counted, -self._checks["side_range"].counted, _WEIGHT
-        )
+        """(limbs,): path, form, flexion, missing range and tremor together."""
         # The band excuses a little less range, but neither standing still nor stopping on the way.
-        usual = np.median(template.measures.range_deg, axis=0)
+        usual = np.median(self.template.measures.range_deg, axis=0)
         undone = 1 - self.finished * np.minimum(self.measures.range_deg / (usual + 1e-9), 1)
-        squares = (
-            limbs.SHARES @ (pose + path) / template.leeway**2
-            + _eased(shape.sum()) * shape / (shape.sum() + 1e-18)
-            + less
-            + (alone * undone**3 * usual) ** 2
-        )
-        return np.asarray(np.sqrt(squares * self.judged) + np.sqrt(limbs.SHARES @ self.shake**2))
+        squares = sum(term for name, term in self._terms.items() if name not in _TIMING)
+        squares += (self.template.shares[0] * undone**3 * usual) ** 2 * self.judged
+        tremor = np.maximum(self.repetition.tremor - self.template.tremor, 0)
+        return np.asarray(np.sqrt(squares) + np.sqrt(limbs.SHARES @ tremor**2) * self.watched)
 
     @cached_property
     def timing(self) -> Array:
         """(limbs,): the degrees by which rhythm, tempo or lagging behind the other side put a limb off."""
-        late = self._by_both_yardsticks(
-            np.abs(self._checks["turn"].counted), self._checks["side_turn"].counted, 1
-        )
-        tempo = _eased((self.template.shares[0] * self._checks["tempo"].counted) ** 2)
-        return np.asarray(np.sqrt(late + tempo) * self.judged)
+        return np.sqrt(sum(self._terms[name] for name in _TIMING))
 
     @property
     def total(self) -> float:

@@ -13,7 +13,7 @@ from gftmocap.features.repetitions import Repetition
 from gftmocap.motion import Array
 from gftmocap.preprocess.standard_body import LENGTHS, SEGMENTS
 from gftmocap.skeleton import LIMBS
-from gftmocap.vectors import Mask
+from gftmocap.vectors import Mask, degrees_between
 
 NAMES = tuple(LIMBS)
 OTHER_SIDE = [1, 0, 3, 2, 4]
@@ -58,6 +58,11 @@ def measure(repetition: Repetition) -> LimbMeasures:
     turn = away @ (times - times[0]) / away.sum(axis=1) / duration
     of_body = np.outer([duration, repetition.shown.mean()], np.ones(len(NAMES)))
     return LimbMeasures(np.sqrt(squares.max(axis=(1, 2))), turn, *of_body)
+
+
+def flexion(directions: Array) -> Array:
+    """(limbs,): the mean bend of each elbow and knee along a path, in degrees; 0 for the trunk."""
+    return np.append(degrees_between(directions[:, 4::2], directions[:, 5::2]).mean(axis=0), 0)
 
 
 def involvement(movement: Array) -> Array:

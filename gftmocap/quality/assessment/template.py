@@ -14,8 +14,8 @@ from gftmocap.features.repetitions import BLUR_FRAMES, Repetition
 from gftmocap.matching import some_of
 from gftmocap.motion import Array
 from gftmocap.preprocess import blur
-from gftmocap.preprocess.standard_body import LENGTHS
 from gftmocap.quality.assessment import limbs
+from gftmocap.quality.assessment.form import swings
 from gftmocap.quality.movement.angles import differences
 from gftmocap.vectors import Mask, unit
 
@@ -91,6 +91,11 @@ class Template:
         return np.asarray(np.median([example.typical.shake for example in self.examples], axis=0))
 
     @cached_property
+    def tremor(self) -> Array:
+        """(segments,), how much an example typically shakes throughout."""
+        return np.asarray(np.median([example.typical.tremor for example in self.examples], axis=0))
+
+    @cached_property
     def stretch(self) -> Array:
         """(segments,), how much an example's bones typically change in length."""
         return np.asarray(np.median([example.typical.stretch for example in self.examples], axis=0))
@@ -134,46 +139,23 @@ class Template:
         wider[limbs.TRUNK] = 0
         return 1 + wider * (1 - 1 / len(self.examples))
 
-    def _discount(self, offsets: Array) -> Array:
-        """A metric (…, 3, 3) that shrinks a deviation in the directions in which these `offsets` vary."""
-        columns = np.moveaxis(offsets / np.radians(TOLERANCE_DEG), 0, -1)
-        scatter = columns @ columns.swapaxes(-1, -2) / len(offsets) * _one_more(len(offsets))
-        return np.asarray(np.linalg.inv(np.eye(3) + blur(scatter, BLUR_FRAMES)), dtype=np.float64)
-
-    @cached_property
-    def pose_discount(self) -> Array:
-        """(1, segments, 3, 3), for the mean pose."""
-        return self._discount((self.members - self.nodes).mean(axis=1, keepdims=True))
-
-    @cached_property
-    def path_discount(self) -> Array:
-        """(nodes, segments, 3, 3), for the movement about the mean pose."""
-        offsets = self.members - self.nodes
-        return self._discount(offsets - offsets.mean(axis=1, keepdims=True))
-
     @cached_property
     def discount(self) -> Array:
-        """(nodes, segments, 3, 3), for a single pose."""
-        return np.asarray(
-            self._discount(self.members - self.nodes) / self.leeway[limbs.LIMB_OF, None, None] ** 2
-        )
-
-    def shape_squares(self, directions: Array) -> Array:
-        """(…, segments): each one's part in the squared angle between a movement and the mean one.
-
-        Both are taken at the same size, so it shows what moves out of step or out of proportion.
-        """
-        scale = np.sqrt(np.sqrt(self.weights / LENGTHS))[:, None]
-        ours, theirs = (
-            path / (np.sqrt((path**2).sum(axis=(-3, -2, -1), keepdims=True)) + 1e-6)
-            for path in (moves(directions) * scale, moves(self.nodes) * scale)
-        )
-        return np.asarray((np.degrees(ours - theirs) ** 2).sum(axis=(-3, -1)))
+        """(nodes, segments, 3, 3): a metric that shrinks a deviation where the examples vary."""
+        columns = np.moveaxis((self.members - self.nodes) / np.radians(TOLERANCE_DEG), 0, -1)
+        scatter = columns @ columns.swapaxes(-1, -2) / len(self.members) * _one_more(len(self.members))
+        shrinking = np.linalg.inv(np.eye(3) + blur(scatter, BLUR_FRAMES))
+        return np.asarray(shrinking / self.leeway[limbs.LIMB_OF, None, None] ** 2)
 
     @cached_property
-    def usual_shape(self) -> float:
-        """The mean of the examples' squared angles in `shape_squares`."""
-        return float(self.shape_squares(self.members).sum(axis=-1).mean())
+    def swings(self) -> Array:
+        """The `swings` of the nodes."""
+        return swings(self.nodes)
+
+    @cached_property
+    def flexion(self) -> Array:
+        """(examples, limbs), each one's `flexion`."""
+        return np.array([limbs.flexion(member) for member in self.members])
 
     @cached_property
     def _singles(self) -> list[list[Repetition]]:
