@@ -157,6 +157,7 @@ def judge(
         performance.body.repaired,
         reference.recipe,
         partial(_usual_total, template, chosen),
+        performance,
     )
 
 
