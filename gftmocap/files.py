@@ -41,6 +41,16 @@ def results_folder(path: PathLike, kind: str = "results") -> Iterator[Path]:
     A hidden list in `path` records what gftmocap wrote there. What is left from an earlier run of the same
     `kind` is removed, so that two runs never mix. Every other file stays, and a result with its name is
     refused: the user's files, results that have changed since, and results of another kind.
+
+    Args:
+        path: The folder for the results.
+        kind: A word for the sort of run, such as "gait".
+
+    Examples:
+        >>> with gm.files.results_folder("results") as folder:
+        ...     gm.files.write_table(gm.energy_spectrum(gm.synthetic.walk()), folder / "spectrum.csv")
+        >>> len(pd.read_csv("results/spectrum.csv"))
+        15
     """
     folder = Path(path)
     if folder.is_file():
@@ -115,7 +125,18 @@ def spreadsheet_safe(value: object) -> object:
 
 
 def write_table(table: pd.DataFrame, path: PathLike) -> None:
-    """Write a table, without its index, as a CSV file in which text stays text in a spreadsheet."""
+    """Write a table, without its index, as a CSV file in which text stays text in a spreadsheet.
+
+    Args:
+        table: Any DataFrame.
+        path: The file to write.
+
+    Examples:
+        >>> gm.files.write_table(pd.DataFrame({"subject": ["=1+1"], "speed_m_s": [1.25]}), "speeds.csv")
+        >>> pd.read_csv("speeds.csv")
+          subject  speed_m_s
+        0   '=1+1       1.25
+    """
     import pandas as pd
 
     safe = table.rename(columns=spreadsheet_safe)

@@ -67,6 +67,14 @@ class Fresh(NamedTuple):
 class Motion:
     """One person's joints over time.
 
+    `read` and `from_array` make one, and check names, units and axes on the way. The constructor takes them
+    as they are.
+
+    Args:
+        events: Foot strikes and offs as (time in seconds, side, kind), or a DataFrame with those columns.
+        lacks: What the recording cannot show, such as "scale" or "depth". The other arguments are the
+            attributes.
+
     Attributes:
         positions: Read-only (frames, joints, 3) in metres, right-handed, y up. NaN is a missing joint.
         joints: The joints' names.
@@ -81,6 +89,11 @@ class Motion:
         markers: The file's own markers, for as long as the joints are those made of them.
         signals: The laboratory's own series by name, such as its angles and forces; see `Signal`.
         repair_log: What `repair` did; `repairs` has it as a table, and `filled` as a mask.
+
+    Examples:
+        >>> motion = gm.Motion(np.zeros((61, 2, 3)), ["pelvis", "neck"], rate=30, name="trial 1")
+        >>> motion.crop(0.5, 1.5).select(["neck"])
+        <Motion 'trial 1': 31 frames at 30 Hz (1.00 s), 1 joints>
     """
 
     positions: Array
@@ -276,10 +289,10 @@ class Motion:
 def as_motion(given: object) -> Motion:
     """`given` itself, which must be a Motion."""
     if not isinstance(given, Motion):
-        raise TypeError(
-            f"Expected a Motion, not {type(given).__name__}. Read files with gftmocap.read, or wrap an array "
-            "in gftmocap.Motion."
-        )
+        remedy = "Read files with gftmocap.read, or arrays with gftmocap.from_array."
+        if hasattr(given, "motions"):
+            remedy = "Give its .motions."
+        raise TypeError(f"Expected a Motion, not {type(given).__name__}. {remedy}")
     return given
 
 

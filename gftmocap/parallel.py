@@ -49,6 +49,11 @@ def workers(*, jobs: int | None = 1, scheduler: str | None = None) -> Iterator[N
         jobs: Local processes. Starting them takes a second or two, so it pays for large jobs only. None
             starts up to eight as soon as a loop's pace shows that they will pay, as commands do by default.
         scheduler: The address of a running Dask scheduler. Its workers must see the files at the same paths.
+
+    Examples:
+        >>> walks, _ = gm.synthetic.walking_cohort(n_subjects=1)
+        >>> with gm.parallel.workers(jobs=1):  # or -1, for all cores
+        ...     spectra = gm.spectral.energy_spectra(walks)
     """
     if jobs == 0:
         raise ValueError("jobs must be a number of processes, or -1 for all cores.")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import pandas as pd
 
-GAP, JUMP, SWAP, STRAY_FRAME = FAULTS = ("gap", "jump", "swap", "stray frame")
+GAP, JUMP, SWAP, STRAY_FRAME = ("gap", "jump", "swap", "stray frame")
 FILLED, SWAPPED_BACK, LEFT = ACTIONS = ("filled", "swapped back", "left as a gap")
 
 

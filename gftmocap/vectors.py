@@ -71,8 +71,3 @@ def quantile(values: Array, share: float = 0.5) -> float:
     index = int(share * (present.size - 1))
     present.partition(index)
     return float(present[index])
-
-
-def distance(a: Array, b: Array) -> float:
-    """The median distance between two paths; NaN if they are never seen together."""
-    return quantile(length(a - b))

@@ -4,7 +4,6 @@ from .deviation import gait_deviation as gait_deviation
 from .events import detect_events as detect_events
 from .kinetic import CycleKinetics as CycleKinetics
 from .kinetic import kinetic_energy as kinetic_energy
-from .kinetic import kinetic_spectra as kinetic_spectra
 from .kinetic import kinetic_spectrum as kinetic_spectrum
 from .measures import measure_table as measure_table
 from .norm.comparison import NormComparison as NormComparison

@@ -25,7 +25,7 @@ from gftmocap.gait.spatiotemporal import spatiotemporal
 from gftmocap.gait.spectra import arm_leg_phase_deg
 from gftmocap.gait.summary import summarise
 from gftmocap.gait.turns import find_turns, is_inner, turn_measures
-from gftmocap.kinematics import check_source
+from gftmocap.kinematics.definitions import check_source
 from gftmocap.lacks import LACKS, lacking_parts
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Body, Recipe, leg_length, prepare, repair
@@ -64,6 +64,11 @@ def analyse_gait(
         angles: The `source` of `joint_angles`. The result's `angle_definition` is the one used.
         cutoff_hz: The low-pass for lengths, angles and spectra, or None for neither it nor repair. Event
             detection has its own.
+
+    Examples:
+        >>> gait = gm.analyse_gait(gm.synthetic.walk(stride_time_s=1.0, stride_length_m=1.3))
+        >>> gait.summary[["speed_m_s", "cadence_steps_min", "stance_pct"]].astype(float).round(1).to_dict()
+        {'speed_m_s': 1.3, 'cadence_steps_min': 120.0, 'stance_pct': 62.0}
     """
     analysis = measure_gait(
         motion, graph=graph, events=events, angles=angles, cutoff_hz=cutoff_hz, alone=True
@@ -169,7 +174,16 @@ def gait_asymmetry(motion: Motion, *, events: str = "auto", cutoff_hz: float | N
     The columns are the cycle's `side`, `start_s` and `end_s`; `asymmetry`, `asymmetry_legs` and
     `asymmetry_arms`, each with its `_root`; `asymmetry_side`, the side that clearly moves less; and postural
     asymmetry. Cycles with turns or gaps are left out, and a recording that is not gait gives no rows. See
-    `analyse_gait` for the options, the flagged cycles, and the split by mode, harmonic, axis and joint.
+    `analyse_gait` for the flagged cycles, and the split by mode, harmonic, axis and joint.
+
+    Args:
+        motion: A recording with hips, knees and ankles.
+        events, cutoff_hz: As for `analyse_gait`.
+
+    Examples:
+        >>> cycles = gm.gait_asymmetry(gm.synthetic.walk(left_arm_scale=0.0))
+        >>> cycles[["asymmetry_legs", "asymmetry_arms"]].mean().round(2).to_dict()
+        {'asymmetry_legs': 0.0, 'asymmetry_arms': 0.5}
     """
     motion.indices(LEG_JOINTS)
     analysis = analyse_gait(motion, events=events, cutoff_hz=cutoff_hz)

@@ -11,7 +11,9 @@ import numpy as np
 from gftmocap.gait.cycles import PHASE, Cycles, blank
 from gftmocap.gait.measures import CURVES
 from gftmocap.gait.poses import BLOCK
-from gftmocap.kinematics import Definition, find_angles, stored_kinetics
+from gftmocap.kinematics.definitions import Definition
+from gftmocap.kinematics.kinetics import stored_kinetics
+from gftmocap.kinematics.sources import find_angles
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import sample_at
 from gftmocap.skeleton import SIDES

@@ -32,6 +32,14 @@ def gait_deviation(
         DataFrame(distance, deviation_index, mode1, mode2, …) with the index of `features`. The distance is
         the RMS one between the mean cycles over all joints together, in leg lengths, with the weights of
         `balance`; the modes' columns are their shares of its square.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=4, n_trials=1, limp=0.4)
+        >>> features = pd.DataFrame([gm.analyse_gait(walk).features for walk in walks], index=table.index)
+        >>> index = gm.gait.gait_deviation(features, table["group"] == "control")["deviation_index"]
+        >>> means = index.groupby(table["group"]).mean()
+        >>> round(means["control"]), bool(means["limp"] < 90)
+        (100, True)
     """
     features = features.loc[:, [not str(name).endswith("_level") for name in features.columns]]
     if features.notna().any(axis=None):  # side views all lack the lateral axis

@@ -15,11 +15,12 @@ from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS, PHASE, Cycles
 from gftmocap.gait.events import FEET, find_steps
 from gftmocap.motion import Array, Motion, as_motion
 from gftmocap.parallel import parallel_map
-from gftmocap.preprocess import Body, rotate, sample_at, usable_joints
-from gftmocap.spectral import Basis, GraphLike, KineticEnergy, graph_signal, kinetic_basis, resolve_basis
+from gftmocap.preprocess import Body, rotate, sample_at
+from gftmocap.preprocess.joints import usable_joints
+from gftmocap.spectral import Basis, GraphLike, KineticEnergy, graph_signal, resolve_basis
 from gftmocap.spectral.energy.recordings import beside
 from gftmocap.spectral.energy.spectrum import provenance
-from gftmocap.spectral.kinetic.basis import KineticBasis
+from gftmocap.spectral.kinetic.basis import KineticBasis, kinetic_basis
 from gftmocap.spectral.kinetic.energies import coefficients, mean_moments
 from gftmocap.spectral.signals import body_origin, is_whole, signal_body, turning
 
@@ -47,10 +48,9 @@ def kinetic_spectrum(
         hip-centred recording has NaN for mode 1, and so for the shares; an unscaled one for the energies.
 
     Examples:
-        >>> import gftmocap as gm
-        >>> spectrum = gm.kinetic_spectrum(gm.synthetic.walk(treadmill=True))
-        >>> int(spectrum["energy_j_kg"].idxmax())
-        0
+        >>> spectrum = gm.kinetic_spectrum(gm.synthetic.walk(stride_time_s=1.0, stride_length_m=1.2))
+        >>> print(f"{spectrum['energy_j_kg'][0]:.1f} J/kg")  # the centre of mass, at 1.2 m/s
+        0.7 J/kg
     """
     energy, body, count = _measured(motion, graph, cutoff_hz)
     table = energy.modes[["mode", "eigenvalue", "parity", "energy_j_kg", "share"]].copy()
@@ -61,7 +61,18 @@ def kinetic_spectrum(
 def kinetic_energy(
     motion: Motion, graph: GraphLike = "natural", *, cutoff_hz: float | None = 6.0
 ) -> KineticEnergy:
-    """`kinetic_spectrum` with each mode's name, key and carriers (`modes`), and split `by_axis`."""
+    """`kinetic_spectrum` with each mode's name, key and the joints that carry it (`modes`), and `by_axis`.
+
+    Args:
+        motion, graph, cutoff_hz: As for `kinetic_spectrum`.
+
+    Examples:
+        >>> modes = gm.gait.kinetic_energy(gm.synthetic.walk()).modes
+        >>> modes.nlargest(2, "energy_j_kg")[["name", "energy_j_kg"]].round(2)
+                              name  energy_j_kg
+        0           centre of mass         0.71
+        2  legs against each other         0.05
+    """
     return _measured(motion, graph, cutoff_hz)[0]
 
 
@@ -71,6 +82,12 @@ def kinetic_spectra(
     """The `modes` of each motion's `kinetic_energy` in one basis, after its row of `table`.
 
     There are no rows on a graph whose masses are unknown.
+
+    Args:
+        motions: The recordings.
+        graph: The basis that they share, such as that of `energy_spectra`.
+        table: A row for each motion, whose columns are carried along.
+        cutoff_hz: As for `energy_spectrum`.
     """
     try:
         kinetic_basis(graph)

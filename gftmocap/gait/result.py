@@ -29,7 +29,7 @@ from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
 
 if TYPE_CHECKING:
-    from gftmocap.kinematics import Definition
+    from gftmocap.kinematics.definitions import Definition
     from gftmocap.preprocess import Recipe
     from gftmocap.spectral import Basis
 

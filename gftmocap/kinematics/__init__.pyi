@@ -1,10 +1,3 @@
-from .definitions import ANGLES as ANGLES
-from .definitions import DEFINITIONS as DEFINITIONS
-from .definitions import SOURCES as SOURCES
 from .definitions import Definition as Definition
-from .definitions import check_source as check_source
 from .definitions import shared_source as shared_source
-from .kinetics import stored_kinetics as stored_kinetics
-from .sources import Angles as Angles
-from .sources import find_angles as find_angles
 from .sources import joint_angles as joint_angles

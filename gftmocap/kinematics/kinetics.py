@@ -9,7 +9,7 @@ import numpy as np
 
 from gftmocap.kinematics.definitions import JOINTS, PLANES
 from gftmocap.motion import Array, Motion, runs
-from gftmocap.preprocess import bridged
+from gftmocap.preprocess.resampling import bridged
 from gftmocap.skeleton import SIDES
 
 _AGREES = 0.7  # the least correlation; the sagittal plane holds most of a joint's power, but not all

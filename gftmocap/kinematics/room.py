@@ -5,7 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import bridged, pelvis_path, pointing, rotate, smooth_heading, standard_size
+from gftmocap.preprocess import pelvis_path, rotate
+from gftmocap.preprocess.facing import pointing, smooth_heading
+from gftmocap.preprocess.resampling import bridged
+from gftmocap.preprocess.size import standard_size
 from gftmocap.preprocess.up import find_up, levelled
 from gftmocap.skeleton import SIDES
 from gftmocap.vectors import UP, axes_of, cross, length

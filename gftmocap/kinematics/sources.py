@@ -54,7 +54,6 @@ def joint_angles(motion: Motion, source: str = "auto", *, cutoff_hz: float | Non
         cutoff_hz: A low-pass for what they are computed from. The laboratory's own are never filtered.
 
     Examples:
-        >>> import gftmocap as gm
         >>> angles = gm.joint_angles(gm.synthetic.walk())
         >>> angles.attrs["description"]
         'angles from joint centres, with the hip against the trunk'

@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from gftmocap.plots.style import SEQUENTIAL, colour, new_figure, plain, styled
+from gftmocap.plots.panels import Canvas, panel_grid, widen
+from gftmocap.plots.style import SEQUENTIAL, colour, plain, styled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _BAND, _MEDIAN = "0.88", "0.45"
 _MOST_ANGLES, _COLUMNS = 6, 3
-_LEAST_SPAN_DEG = 20  # so that a joint that holds still looks still
+_LEAST_SPAN_DEG = 20
 
 
 def _main_angles(ranges: pd.DataFrame, first: Sequence[str] = (), count: int = _MOST_ANGLES) -> list[str]:
@@ -32,35 +33,37 @@ def _main_angles(ranges: pd.DataFrame, first: Sequence[str] = (), count: int = _
     return [name for name in sizes.index if name in shown]
 
 
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    rows = -(-count // _COLUMNS)
-    figure = new_figure((9.0, 0.5 + 2.4 * rows))
-    return figure, [figure.add_subplot(rows, _COLUMNS, place + 1) for place in range(count)]
+def _panels(ax: Axes | None, count: int) -> tuple[Canvas, list[Axes]]:
+    return panel_grid(ax, count, _COLUMNS, width=3.0 * min(count + 1, _COLUMNS), row_height=2.4, margin=0.5)
 
 
-def _widen(ax: Axes) -> None:
-    low, high = ax.get_ylim()
-    more = max(_LEAST_SPAN_DEG - (high - low), 0) / 2
-    ax.set_ylim(low - more, high + more)
-
-
-def _legend(figure: Figure, own: dict[str, Line2D], *, band: bool) -> None:
+def _legend(figure: Canvas, own: dict[str, Line2D], *, band: bool) -> None:
     keys = own | {"references' median": Line2D([], [], color=_MEDIAN, linestyle="--")}
     keys |= {"± 2 standard deviations": Patch(color=_BAND)} if band else {}  # type: ignore[dict-item]
     figure.legend(keys.values(), keys, loc="outside upper center", ncols=len(keys))
 
 
 @styled
-def plot_angle_curves(assessment: Assessment, *, angles: Sequence[str] | None = None) -> Figure:
+def plot_angle_curves(
+    assessment: Assessment, *, angles: Sequence[str] | None = None, ax: Axes | None = None
+) -> Figure:
     """Each repetition's joint angles over the references' band, with the median range of motion.
 
-    By default the `angles` are six: those with a finding, and those that the exercise moves most.
+    Args:
+        assessment: The result of `assess`.
+        angles: Names from its `ranges`. By default six: those with a finding, and those that the exercise
+            moves most.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> result = gm.assess(gm.synthetic.exercise(amplitude=0.7), gm.synthetic.exercise())
+        >>> figure = gm.plots.plot_angle_curves(result)
     """
     curves, ranges = assessment.curves, assessment.ranges
     if unknown := set(angles or ()) - set(ranges["angle"]):
         raise ValueError(f"No angle {min(unknown)!r}. Choose from {', '.join(ranges['angle'].unique())}.")
     names = angles or _main_angles(ranges, assessment.findings["measure"].unique()[:_COLUMNS])
-    figure, panels = _panels(len(names))
+    figure, panels = _panels(ax, len(names))
     count = len(assessment.comparisons)
     tints = colormaps[SEQUENTIAL](np.linspace(0.15, 0.8, count))
     for name, ax in zip(names, panels, strict=True):
@@ -77,18 +80,28 @@ def plot_angle_curves(assessment: Assessment, *, angles: Sequence[str] | None = 
             f"{name.replace('_', ' ')}\n{said}, reference {rows['reference_range_deg'].iloc[0]:.0f}°"
         )
         ax.set(xlim=(0, 100), xlabel="Share of the movement (%)", ylabel="Angle (°)")
-        _widen(ax)
+        widen(ax, _LEAST_SPAN_DEG)
     ends = {f"repetition {k + 1}": Line2D([], [], color=tints[k]) for k in (0, count - 1)}
     _legend(figure, ends, band=bool(curves["reference_low_deg"].notna().any()))
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_progress(progress: Progress) -> Figure:
-    """The total and the main ranges of motion at each visit, beside the references'."""
+def plot_progress(progress: Progress, *, ax: Axes | None = None) -> Figure:
+    """The total and the main ranges of motion at each visit, beside the references'.
+
+    Args:
+        progress: The result of `quality.progress`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> reference = gm.quality.Reference(gm.synthetic.exercise())
+        >>> visits = [gm.assess(gm.synthetic.exercise(amplitude=size), reference) for size in (0.6, 0.9)]
+        >>> figure = gm.plots.plot_progress(gm.quality.progress(visits, ["May", "June"]))
+    """
     visits, ranges = progress.visits, progress.ranges
     names, places = _main_angles(ranges, count=_MOST_ANGLES - 1), np.arange(len(visits))
-    figure, (total, *panels) = _panels(1 + len(names))
+    figure, (total, *panels) = _panels(ax, 1 + len(names))
     total.plot(places, visits["total_deg"], "o-", color=colour(0), clip_on=False)
     total.axhline(progress.usual_total, linestyle="--", color=_MEDIAN)
     total.set(title="total (lower is better)", ylabel="Score (weighted °)", ylim=(0, None))
@@ -101,8 +114,9 @@ def plot_progress(progress: Progress) -> Figure:
         ax.set_ylim(0, max(ax.get_ylim()[1], _LEAST_SPAN_DEG))
     ticks = places[:: -(-len(places) // 8)]
     labels = [plain(visit if len(visit) < 17 else f"…{visit[-15:]}") for visit in visits["visit"][ticks]]
+    slanted = sum(map(len, labels)) > 24
     for ax in total, *panels:
-        ax.set_xticks(ticks, labels, rotation=30, ha="right")
+        ax.set_xticks(ticks, labels, rotation=30 * slanted, ha="right" if slanted else "center")
     own = {"this person": Line2D([], [], color=colour(0), marker="o")}
     _legend(figure, own, band=bool(ranges["reference_low_deg"].notna().any()))
-    return figure
+    return figure.figure

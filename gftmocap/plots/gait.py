@@ -6,6 +6,7 @@ import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -13,7 +14,8 @@ from matplotlib.patches import Patch
 from gftmocap.errors import MotionError
 from gftmocap.gait.measures import CURVES
 from gftmocap.gait.spectra import N_HARMONICS
-from gftmocap.plots.style import COLOURS, SIDE_COLOURS, new_figure, over_cycle, plain, styled
+from gftmocap.plots.panels import canvas, panel_grid, widen
+from gftmocap.plots.style import COLOURS, SIDE_COLOURS, over_cycle, plain, styled, wrapped
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral.signals import AXES
 
@@ -23,16 +25,24 @@ if TYPE_CHECKING:
 
 _VALID, _FLAGGED = "#555555", "#cccccc"
 _LEAST_SHARE = 1e-4
+_LEAST_SPAN_DEG = 15
 _LINES = {"left": "-", "right": "--"}
 
 
 @styled
-def plot_gait_events(analysis: GaitAnalysis) -> Figure:
+def plot_gait_events(analysis: GaitAnalysis, *, ax: Axes | None = None) -> Figure:
     """Each ankle's speed over the ground, with that foot's strikes and offs, above a bar for each cycle.
 
     Flagged cycles are pale, and numbered by reason.
+
+    Args:
+        analysis: The result of `analyse_gait`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> figure = gm.plots.plot_gait_events(gm.analyse_gait(gm.synthetic.walk(left_leg_scale=0.8)))
     """
-    figure = new_figure((7.5, 3.4))
+    figure = canvas(ax, (7.5, 3.4))
     events, times = analysis.events, np.arange(len(analysis.ankle_speeds)) / analysis.rate
     reasons = list(dict.fromkeys(analysis.cycles["reason"][~analysis.cycles["valid"]]))
     known = analysis.shows("ankle_speeds")
@@ -58,65 +68,84 @@ def plot_gait_events(analysis: GaitAnalysis) -> Figure:
     flags = [Patch(color=_FLAGGED, label=f"{number}: {reason}") for number, reason in enumerate(reasons, 1)]
     handles = [*panels[0].get_legend_handles_labels()[0], Patch(color=_VALID, label="valid cycle"), *flags]
     figure.legend(handles=handles, loc="outside upper center", ncols=4)
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_gait_angles(analysis: GaitAnalysis) -> Figure:
-    """Each angle, moment and power that the recording shows: every valid cycle, and each side's mean."""
+def plot_gait_angles(analysis: GaitAnalysis, *, ax: Axes | None = None) -> Figure:
+    """Each angle, moment and power that the recording shows: every valid cycle, and each side's mean.
+
+    Args:
+        analysis: The result of `analyse_gait`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> figure = gm.plots.plot_gait_angles(gm.analyse_gait(gm.synthetic.walk(left_leg_scale=0.8)))
+    """
     _basis(analysis)
     if not (means := analysis.mean_curves):
         raise MotionError(f"{analysis.name}: nothing to draw: it shows no angle.")
-    rows = -(-len(means) // 3)
-    figure = new_figure((7.5, 1 + 1.5 * rows))
-    panels = figure.subplots(rows, min(3, len(means)), squeeze=False).ravel()
+    figure, panels = panel_grid(ax, len(means), 3, width=7.5, row_height=1.5, margin=1)
     sides = analysis.cycles["side"][analysis.cycles["valid"]].to_numpy()
-    for ax, (key, both) in zip(panels, means.items(), strict=False):
+    for ax, (key, both) in zip(panels, means.items(), strict=True):
         for side, mean in zip(SIDES, both, strict=True):
             cycles, colour = analysis.cycle_curves[key][sides == side], SIDE_COLOURS[side]
             if len(cycles):
                 ax.plot(cycles.T, color=colour, lw=0.5, alpha=0.3)
                 ax.plot(mean, _LINES[side], color=colour, lw=2, label=f"{side} (n = {len(cycles)})")
         ax.set_title(f"{CURVES[key].name} ({CURVES[key].unit})", size=8)
+        widen(ax, _LEAST_SPAN_DEG if key.endswith("_deg") else 0)
         over_cycle(ax)
-    for ax in panels[len(means) :]:
-        ax.remove()
     about = textwrap.fill(analysis.angle_definition.describe(), 120)
     figure.supxlabel(f"cycle from that foot's strike (%)\n{about}", size=8)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6) -> Figure:
-    """The mean waveforms, about their means, of the modes that hold most of the movement."""
+def plot_gait_modes(analysis: GaitAnalysis, *, n_modes: int = 6, ax: Axes | None = None) -> Figure:
+    """The mean waveforms, about their means, of the modes that hold most of the movement.
+
+    Args:
+        analysis: The result of `analyse_gait`.
+        n_modes: How many modes to show.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> figure = gm.plots.plot_gait_modes(gm.analyse_gait(gm.synthetic.walk(left_leg_scale=0.8)))
+    """
     basis = _basis(analysis, "coefficient_m")
     shares = analysis.spectrum.groupby("mode")["share"].sum()
     modes = sorted(shares.nlargest(n_modes).index)
     waves = analysis.mean_mode_waveforms - analysis.mean_mode_waveforms[:-1].mean(axis=0)
-    rows = -(-len(modes) // 3)
-    figure = new_figure((7.5, 0.6 + 2 * rows))
-    panels = figure.subplots(rows, min(3, len(modes)), squeeze=False).ravel()
-    for ax, mode in zip(panels, modes, strict=False):
+    figure, panels = panel_grid(ax, len(modes), 3, width=7.5, row_height=2, margin=0.6)
+    for ax, mode in zip(panels, modes, strict=True):
         for axis, (name, line) in enumerate(zip(AXES, (":", "--", "-"), strict=True)):
             ax.plot(100 * waves[:, mode - 1, axis], line, color=COLOURS[4 - axis], label=name)
-        ax.set_title(f"mode {mode}: {shares[mode]:.1%} of the energy\n{plain(basis.names[mode - 1])}", size=8)
+        caption = wrapped(basis.names[mode - 1], 34)
+        ax.set_title(f"mode {mode}: {shares[mode]:.1%} of the energy\n{caption}", size=8)
         over_cycle(ax)
-    for ax in panels[len(modes) :]:
-        ax.remove()
     figure.supxlabel("cycle from the left strike (%)", size=9)
     figure.supylabel("coefficient (cm)", size=9)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
-    """The mode × harmonic spectrum on each axis. A dot marks the cells that symmetric gait leaves empty."""
+def plot_gait_spectrum(analysis: GaitAnalysis, *, ax: Axes | None = None) -> Figure:
+    """The mode × harmonic spectrum on each axis. A dot marks the cells that symmetric gait leaves empty.
+
+    Args:
+        analysis: The result of `analyse_gait`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> figure = gm.plots.plot_gait_spectrum(gm.analyse_gait(gm.synthetic.walk(left_leg_scale=0.8)))
+    """
     basis = _basis(analysis)
     count = len(basis.joints)
     share, uneven = analysis.spectrum[["share", "asymmetry"]].to_numpy().T.reshape(2, count, N_HARMONICS, 3)
-    figure = new_figure((7.5, 1.3 + 0.2 * count))
+    figure = canvas(ax, (7.5, 1.3 + 0.2 * count))
     panels = figure.subplots(1, 3)
     for axis, ax in enumerate(panels):
         cells = np.maximum(share[..., axis], _LEAST_SHARE)
@@ -125,7 +154,7 @@ def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
         )
         mode, harmonic = np.nonzero((uneven[..., axis] > 0.999 * share[..., axis]) & (cells > _LEAST_SHARE))
         ax.plot(harmonic + 1, mode, "o", ms=3.5, mfc="white", mec="black", mew=0.5)
-        ax.set(title=AXES[axis], xlabel="harmonic", xticks=range(1, N_HARMONICS + 1))
+        ax.set(title=AXES[axis], xlabel="harmonic", xticks=range(1, N_HARMONICS + 1, 2))
         ax.set(yticks=[], ylim=(count - 0.5, -0.5))
         ax.tick_params(labelsize=7)
     labels = [f"{plain(name)}  {mode}" for mode, name in enumerate(basis.names, 1)]
@@ -133,16 +162,24 @@ def plot_gait_spectrum(analysis: GaitAnalysis) -> Figure:
     figure.colorbar(
         mesh, ax=panels, label="share of the energy (dots: asymmetric)", extend="min", format="%g"
     ).minorticks_off()
-    return figure
+    return figure.figure
 
 
 @styled
-def plot_gait_asymmetry(analysis: GaitAnalysis) -> Figure:
-    """The trial's asymmetry by mode, harmonic, axis and joint. Each panel's bars add up to it."""
+def plot_gait_asymmetry(analysis: GaitAnalysis, *, ax: Axes | None = None) -> Figure:
+    """The trial's asymmetry by mode, harmonic, axis and joint. Each panel's bars add up to it.
+
+    Args:
+        analysis: The result of `analyse_gait`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> figure = gm.plots.plot_gait_asymmetry(gm.analyse_gait(gm.synthetic.walk(left_leg_scale=0.8)))
+    """
     _basis(analysis, "asymmetry")
     split = analysis.asymmetry_split
     split = split.assign(part=split["part"].str.replace(r"^(left|right)_(.*)", r"\2s", regex=True))
-    figure = new_figure((7.5, 3.2))
+    figure = canvas(ax, (7.5, 3.2))
     for ax, (by, parts) in zip(
         figure.subplots(1, 4, sharex=True), split.groupby("by", sort=False), strict=True
     ):
@@ -152,7 +189,7 @@ def plot_gait_asymmetry(analysis: GaitAnalysis) -> Figure:
         ax.locator_params("x", nbins=2)
     less = f"; the {analysis.side} side moves less" if analysis.side else ""
     figure.supxlabel(f"asymmetry: {analysis.summary['asymmetry']:.2g} in all{less}", size=9)
-    return figure
+    return figure.figure
 
 
 def _basis(analysis: GaitAnalysis, *columns: str) -> Basis:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +15,7 @@ from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
 from gftmocap.plots.panels import Canvas, panel_grid
 from gftmocap.plots.skeleton import project
-from gftmocap.plots.style import COLOURS, axes, plain, styled
+from gftmocap.plots.style import COLOURS, axes, plain, styled, wrapped
 from gftmocap.skeleton import bones, mirror_pairs
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
@@ -102,8 +101,7 @@ def plot_mode(graph: GraphLike, mode: int, *, motion: Motion | None = None, ax: 
         )
     size = f"λ = {basis.eigenvalues[index]:.2f}" if basis.laplacian else f"{basis.eigenvalues[index]:.0%}"
     ax.set_title(f"{mode}: {size}, {PARITY_WORDS[basis.parity[index]]}", fontsize=9)
-    name = plain(basis.names[index]).replace("\\$", "\0")
-    caption = textwrap.fill(name, 22).replace("\0", "\\$")
+    caption = wrapped(basis.names[index], 22)
     ax.text(0.5, -0.01, caption, transform=ax.transAxes, ha="center", va="top", fontsize=8)
     return ax
 

@@ -19,14 +19,14 @@ from gftmocap.plots.study_parts import (
     lettered,
     marker,
     measure_label,
-    panel_grid,
     passed,
     require_known,
-    wrapped,
+    study_panels,
 )
-from gftmocap.plots.style import DIVERGING, axes, colour, over_cycle, plain, styled
+from gftmocap.plots.style import DIVERGING, axes, colour, over_cycle, plain, styled, wrapped
 from gftmocap.study.contrasts import contrast_name
 from gftmocap.study.effects import CONTRAST
+from gftmocap.study.findings import carried
 from gftmocap.study.measures import is_usual_curve
 
 if TYPE_CHECKING:
@@ -53,15 +53,27 @@ def _from_first(study: Study, found: pd.DataFrame) -> list[tuple[int, Any]]:
 
 
 @styled
-def plot_study_measures(study: Study, measures: Sequence[str] = _MEASURES) -> Figure:
+def plot_study_measures(
+    study: Study, measures: Sequence[str] = _MEASURES, *, ax: Axes | None = None
+) -> Figure:
     """A panel for each measure: a dot for each subject, and a bar at each group's mean.
 
     A line joins one subject's dots. A star marks a group that differs from the first, or names the effects
     that were found. Only tested measures can have one. In a regression, the dots are against its number.
+
+    Args:
+        study: The result of `run_study`.
+        measures: Names from `study.measures`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> figure = gm.plots.plot_study_measures(study, ["speed_m_s", "asymmetry"])
     """
     require_known(measures, study.measures.query("family != 'waveform'")["measure"], "measure")
     shown = [m for m in measures if m in study.subjects and study.subjects[m].notna().any()]
-    figure, panels = panel_grid(len(shown), 4, 2.4)
+    figure, panels = study_panels(ax, len(shown), 4, 2.4)
     tests = study.tests[study.tests["measure"].isin(shown) & study.tests["p_adjusted"].notna()]
     found, against = _from_first(study, tests[tests["significant"]]), study.design.against
     for ax, measure in zip(panels, shown, strict=True):
@@ -88,7 +100,7 @@ def plot_study_measures(study: Study, measures: Sequence[str] = _MEASURES) -> Fi
     group_legend(
         figure, study, key if against is None else key.replace("Bars: means", "Lines: least squares")
     )
-    return figure
+    return figure.figure
 
 
 def _regression(study: Study, ax: Axes, against: pd.Series, measure: str) -> None:
@@ -102,10 +114,22 @@ def _regression(study: Study, ax: Axes, against: pd.Series, measure: str) -> Non
 
 
 @styled
-def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -> Figure:
-    """Mean ± standard deviation over the cycle, by default of the joints' curves and any tested mode's.
+def plot_study_waveforms(
+    study: Study, waveforms: Sequence[str] | None = None, *, ax: Axes | None = None
+) -> Figure:
+    """Mean ± standard deviation over the cycle.
 
     A bar under a curve marks where that group differs from the first, or where a named effect was found.
+
+    Args:
+        study: The result of `run_study`.
+        waveforms: Names from `study.waveforms`; by default the joints' curves and any tested mode's.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> figure = gm.plots.plot_study_waveforms(study, ["left_knee_flexion_deg"])
     """
     if waveforms is None:
         tested = set(study.waveform_tests["waveform"])
@@ -114,7 +138,7 @@ def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -
     long = study.waveforms[study.waveforms["waveform"].isin(waveforms)]
     by_point = long.groupby(["waveform", "group", "cycle_pct"])["value"]
     means, spreads = by_point.mean().unstack(), by_point.std().unstack()
-    figure, panels = panel_grid(len(waveforms), 4, 2.15)
+    figure, panels = study_panels(ax, len(waveforms), 4, 2.15)
     spans = _from_first(study, study.spans[study.spans["waveform"].isin(waveforms)])
     named = dict(zip(waveforms, panels, strict=True))
     for name, ax in named.items():
@@ -141,7 +165,7 @@ def plot_study_waveforms(study: Study, waveforms: Sequence[str] | None = None) -
     where = "an effect was found" if effects else f"a group differs from {plain(study.groups[0])}"
     bars = f" Bars: where {where} ({passed(study)})." * bool(spans)
     group_legend(figure, study, f"Mean ± standard deviation.{bars}", effects)
-    return figure
+    return figure.figure
 
 
 @styled
@@ -149,6 +173,15 @@ def plot_study_effects(study: Study, *, ax: Axes | None = None) -> Axes:
     """Hedges' g of every tested measure: with intervals for two groups, and as a map for more.
 
     The map has room for the 21 effects with the largest g.
+
+    Args:
+        study: The result of `run_study`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> ax = gm.plots.plot_study_effects(study)
     """
     tests = study.tests.dropna(subset="hedges_g")
     if tests.empty:
@@ -162,7 +195,7 @@ def plot_study_effects(study: Study, *, ax: Axes | None = None) -> Axes:
     columns, keys = pd.MultiIndex.from_frame(tests[CONTRAST]).factorize()
     names = [wrapped(contrast_name(*key), 28) for key in keys]
     rows, found = tests["measure"].map(measures.index).to_numpy(), tests["significant"].to_numpy()
-    width, margin = (7.5, 0.8) if len(names) == 1 else (WIDTH, 1.9)
+    width, margin = (8.5, 0.8) if len(names) == 1 else (WIDTH, 1.9)
     ax = axes(ax, (width, margin + 0.19 * len(measures)))
     if len(names) == 1:
         ax.axvline(0, color="0.6", lw=0.8)
@@ -182,7 +215,15 @@ def plot_study_effects(study: Study, *, ax: Axes | None = None) -> Axes:
         )
     sizes = tests.groupby("measure")["n_group"].max()
     few = {measure: f" (n ≤ {n})" for measure, n in sizes.items() if 2 * n <= sizes.max()}
-    labels = [measure_label(study, measure, 90)[0] + few.get(measure, "") for measure in measures]
+    carriers = {
+        f"kinetic{row.mode}": f", {carried(row.carried_by)}" for row in study.kinetic_modes[1:].itertuples()
+    }
+    labels = [
+        measure_label(study, measure, 90)[0]
+        + carriers.get(measure.partition("_")[0], "")
+        + few.get(measure, "")
+        for measure in measures
+    ]
     ax.set_yticks(range(len(measures)), labels, fontsize=8)
     ax.set_ylim(len(measures) - 0.5, -0.5)
     return ax

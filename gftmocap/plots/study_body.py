@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array
 from gftmocap.plots.modes import standing_pose
+from gftmocap.plots.panels import canvas
 from gftmocap.plots.skeleton import project
 from gftmocap.plots.style import colour, new_figure, plain, styled
 from gftmocap.skeleton import bones
@@ -47,10 +49,19 @@ def body_picture(joints: Sequence[str], marked: Sequence[str]) -> Figure:
 
 
 @styled
-def plot_study_body(study: Study) -> Figure:
+def plot_study_body(study: Study, *, ax: Axes | None = None) -> Figure:
     """Where and when movement differs: a body for each 5% of the cycle, and a row for each effect.
 
     Of many effects, the five that differ in the most places are shown.
+
+    Args:
+        study: The result of `run_study`.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> figure = gm.plots.plot_study_body(study)
     """
     if study.body_tests.empty:
         raise MotionError(
@@ -62,7 +73,7 @@ def plot_study_body(study: Study) -> Figure:
     points, lines = _body(joints)
     pitch = STEP_PCT * 0.85 / np.ptp(points[:, 0])
     points, lines = points * pitch, lines * pitch
-    figure = new_figure((9.0, 0.75 + 1.05 * len(shown)))
+    figure = canvas(ax, (9.0, 0.75 + 1.05 * len(shown)))
     panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
     middles = np.arange(STEP_PCT / 2, 100, STEP_PCT)
     most = study.body_tests.loc[study.body_tests["significant"], "hedges_g"].abs().quantile(0.95)
@@ -83,7 +94,9 @@ def plot_study_body(study: Study) -> Figure:
             linewidths=0.3,
             clip_on=False,
         )
-        ax.set_title(plain(contrast_name(*key)), loc="left", fontsize=9)
+        ax.set_title(
+            plain(contrast_name(*key)) + ": no difference found" * found.empty, loc="left", fontsize=9
+        )
         ax.margins(y=0.08)
         ax.set(xlim=(0, 100), xticks=range(0, 101, 10), yticks=[])
         ax.spines["left"].set_visible(False)
@@ -91,5 +104,8 @@ def plot_study_body(study: Study) -> Figure:
         "Gait cycle from the left strike (%). Seen from the front, so the left side is on the right.\n"
         f"A dot: the joint or its neighbours move differently then (corrected p ≤ {ALPHA:g})."
     )
-    figure.colorbar(dots, ax=panels, label="Joint's own |g|", extend="max", aspect=8 * len(shown), pad=0.015)
-    return figure
+    if counts.any():
+        figure.colorbar(
+            dots, ax=panels, label="Joint's own |g|", extend="max", aspect=8 * len(shown), pad=0.015
+        )
+    return figure.figure

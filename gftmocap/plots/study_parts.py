@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from string import ascii_lowercase
@@ -11,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from gftmocap.errors import MotionError
-from gftmocap.plots.style import MARKERS, colour, new_figure, plain
+from gftmocap.plots.panels import Canvas, panel_grid
+from gftmocap.plots.style import MARKERS, colour, plain, wrapped
 from gftmocap.study.contrasts import ALPHA
 from gftmocap.wording import listed
 
@@ -29,13 +28,11 @@ def marker(index: int) -> str:
     return MARKERS[index % len(MARKERS)]
 
 
-def panel_grid(count: int, columns: int, height: float) -> tuple[Figure, list[Axes]]:
+def study_panels(ax: Axes | None, count: int, columns: int, height: float) -> tuple[Canvas, list[Axes]]:
     if not count:
         raise MotionError("The study has no valid gait cycle, so there is nothing to draw.")
-    columns = min(count, columns)
-    rows = math.ceil(count / columns)
-    figure = new_figure((min(WIDTH, 1 + 3 * columns), 0.4 + rows * height))
-    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+    width = min(WIDTH, 1 + 3 * min(count, columns))
+    return panel_grid(ax, count, columns, width=width, row_height=height, margin=0.4)
 
 
 def lettered(panels: Sequence[Axes]) -> None:
@@ -49,14 +46,14 @@ def require_known(names: Sequence[str], known: Iterable[str], kind: str) -> None
 
 
 def group_legend(holder: Any, study: Study, key: str, effects: Mapping[int, str] | None = None) -> None:
-    """The groups and any effects' bars, under a line that says how to read the marks."""
+    """The groups and any effects' bars, under a line on how to read the marks; for axes or a figure."""
     names = dict(enumerate(study.groups)) | dict(effects or {})
     marks = [marker(i) if i < len(study.groups) else "" for i in names]
     handles = [Line2D([], [], color=colour(i), marker=mark) for i, mark in zip(names, marks, strict=True)]
-    key = textwrap.fill(key, int(15 * holder.figure.get_figwidth()))
-    holder.legend(
-        handles, map(plain, names.values()), loc="outside lower center", ncols=min(len(handles), 6), title=key
-    )
+    key = textwrap.fill(key, int(15 * holder.bbox.width / holder.figure.dpi))
+    above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
+    where = above if isinstance(holder, Axes) else {"loc": "outside lower center"}
+    holder.legend(handles, map(plain, names.values()), ncols=min(len(handles), 6), title=key, **where)
 
 
 def passed(study: Study) -> str:
@@ -75,10 +72,6 @@ def measure_label(study: Study, measure: str, width: int) -> tuple[str, str]:
     about = study.measures.iloc[study.measures["measure"].tolist().index(measure)]
     name = about["name"][:1].upper() + about["name"][1:]
     return wrapped(name, width), about["unit"].replace("°", "degrees")
-
-
-def wrapped(text: str, width: int) -> str:
-    return "\n".join(map(plain, textwrap.wrap(text, width)))
 
 
 def dots_by_group(

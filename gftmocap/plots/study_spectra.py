@@ -16,11 +16,10 @@ from gftmocap.plots.study_parts import (
     dots_by_group,
     dots_key,
     group_legend,
-    panel_grid,
     passed,
-    wrapped,
+    study_panels,
 )
-from gftmocap.plots.style import axes, plain, styled
+from gftmocap.plots.style import axes, plain, styled, wrapped
 from gftmocap.study.findings import carried
 from gftmocap.study.measures import mode_shares, tested_modes
 
@@ -40,13 +39,23 @@ def _mode_rows(
     labels = [wrapped("★ " * (c in differ) + name, 42) for c, name in zip(columns, names, strict=True)]
     ax.set_yticks(range(len(names)), labels, fontsize=8)
     ax.set_ylim(len(names) - 0.5, -0.5)
-    group_legend(ax.figure, study, dots_key(study, f"Has a finding ({passed(study)})", starred=bool(differ)))
+    group_legend(ax, study, dots_key(study, f"Has a finding ({passed(study)})", starred=bool(differ)))
     return ax
 
 
 @styled
 def plot_study_spectra(study: Study, *, ax: Axes | None = None) -> Axes:
-    """Each mode's share of `energy_spectrum`'s energy, by group."""
+    """Each mode's share of `energy_spectrum`'s energy, by group.
+
+    Args:
+        study: The result of `run_study`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> ax = gm.plots.plot_study_spectra(study)
+    """
     names = [f"{index + 1}. {name}" for index, name in enumerate(study.basis.names)]
     ax = _mode_rows(study, ax, mode_shares(study.basis), names, 100)
     most = ax.get_xlim()[1]
@@ -58,7 +67,17 @@ def plot_study_spectra(study: Study, *, ax: Axes | None = None) -> Axes:
 
 @styled
 def plot_study_kinetic(study: Study, *, ax: Axes | None = None) -> Axes:
-    """Each kinetic mode's energy by group, with its mean share and the joints that carry it."""
+    """Each kinetic mode's energy by group, with its mean share and the joints that carry it.
+
+    Args:
+        study: The result of `run_study`.
+        ax: The axes to draw on.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> ax = gm.plots.plot_study_kinetic(study)
+    """
     if study.kinetic_modes.empty:
         raise MotionError("The study has no kinetic spectrum, which needs a graph on a human skeleton.")
     columns = tested_modes(study.basis, study.subjects)
@@ -76,12 +95,26 @@ def plot_study_kinetic(study: Study, *, ax: Axes | None = None) -> Axes:
 
 
 @styled
-def plot_study_harmonics(study: Study, *, value: str = "share", n_harmonics: int = 6) -> Figure:
-    """Each group's mean mode × harmonic spectrum: its "share" of the energy, or its "asymmetry"."""
+def plot_study_harmonics(
+    study: Study, *, value: str = "share", n_harmonics: int = 6, ax: Axes | None = None
+) -> Figure:
+    """Each group's mean mode × harmonic spectrum.
+
+    Args:
+        study: The result of `run_study`.
+        value: "share" of the energy, or "asymmetry".
+        n_harmonics: The highest multiple of the stride frequency shown.
+        ax: Axes whose place the panels take, in a figure with `layout="constrained"`.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=4, n_trials=1))
+        >>> study = gm.run_study(cohort, by="group")
+        >>> figure = gm.plots.plot_study_harmonics(study)
+    """
     cells = study.harmonics[study.harmonics["harmonic"] <= n_harmonics]
     means = 100 * cells.pivot_table(value, ["group", "mode"], "harmonic")
     groups = [group for group in study.groups if group in set(cells["group"])]
-    figure, panels = panel_grid(len(groups), 6, 3.0)
+    figure, panels = study_panels(ax, len(groups), 6, 3.0)
     scale = PowerNorm(0.5, 0, means.max(axis=None) or 1)
     for ax, group in zip(panels, groups, strict=True):
         grid = means.loc[group]
@@ -92,4 +125,4 @@ def plot_study_harmonics(study: Study, *, value: str = "share", n_harmonics: int
         ax.invert_yaxis()
     label = "Share of the energy (%)" if value == "share" else "Asymmetric energy (% of all)"
     figure.colorbar(image, ax=panels, label=label)
-    return figure
+    return figure.figure

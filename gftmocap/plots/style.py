@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import logging
+import textwrap
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -100,6 +101,11 @@ def plain(label: object) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
+def wrapped(text: str, width: int) -> str:
+    """`plain` text in lines of at most `width` letters."""
+    return "\n".join(map(plain, textwrap.wrap(text, width)))
+
+
 def _figure_of(drawing: Any) -> Figure:
     figure: Figure = np.ravel(drawing)[0].figure.figure
     return figure
@@ -122,7 +128,15 @@ def _laid_out(figure: Figure) -> Iterator[None]:
 
 @styled
 def save_figure(drawing: Figure | Axes, *paths: PathLike) -> None:
-    """Write a figure, or the figure of some axes, as PNG, SVG or PDF by each path's ending, and close it."""
+    """Write a figure and close it.
+
+    Args:
+        drawing: A figure, or axes in it.
+        *paths: Files that end in .png, .svg or .pdf.
+
+    Examples:
+        >>> gm.plots.save_figure(gm.plots.plot_graph("natural"), "graph.svg", "graph.png")
+    """
     figure = _figure_of(drawing)
     try:
         # SVG holds text, which the viewer's own fonts draw.

@@ -1,11 +1,9 @@
-from .bridging import bridged as bridged
 from .facing import face_forward as face_forward
 from .facing import heading as heading
 from .facing import mean_heading as mean_heading
 from .facing import own_heading as own_heading
 from .facing import pointing as pointing
 from .facing import rotate as rotate
-from .facing import smooth_heading as smooth_heading
 from .facing import torso_basis as torso_basis
 from .filters import blur as blur
 from .filters import lowpass as lowpass
@@ -13,7 +11,6 @@ from .filters import lowpass_array as lowpass_array
 from .filters import vector_median as vector_median
 from .gaps import fill_gaps as fill_gaps
 from .joints import attached_joints as attached_joints
-from .joints import misfit_reasons as misfit_reasons
 from .joints import seen_joints as seen_joints
 from .joints import shared_joints as shared_joints
 from .joints import usable_joints as usable_joints
@@ -27,6 +24,7 @@ from .preparing import prepare as prepare
 from .recipe import Recipe as Recipe
 from .repairing.repair import repair as repair
 from .repairing.repair import repair_markers as repair_markers
+from .resampling import bridged as bridged
 from .resampling import resample as resample
 from .resampling import sample_at as sample_at
 from .size import body_size as body_size

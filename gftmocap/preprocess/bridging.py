@@ -5,18 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from gftmocap.errors import MotionError
-from gftmocap.motion import Array, Motion
-from gftmocap.preprocess.resampling import sample_at
+from gftmocap.motion import Motion
+from gftmocap.preprocess.resampling import bridged
 from gftmocap.skeleton import bones
-
-
-def bridged(values: Array) -> Array:
-    """An array whose rows with a NaN are interpolated from the whole ones. The ends are held."""
-    frames = np.arange(len(values))
-    known = frames[~np.isnan(values.reshape(len(values), -1)).any(axis=1)]
-    if len(known) in (0, len(values)):
-        return values
-    return sample_at(values[known], np.interp(frames, known, np.arange(len(known))))
 
 
 def bridge(motion: Motion) -> Motion:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess.bridging import bridged
+from gftmocap.preprocess.resampling import bridged
 from gftmocap.preprocess.size import pelvis_path, standard_size
 from gftmocap.preprocess.standard_body import (
     ARMS,
@@ -118,7 +118,17 @@ def rotate(vectors: Array, angle: ArrayLike) -> Array:
 
 
 def face_forward(motion: Motion) -> Motion:
-    """Turn the whole recording about the vertical, so that on average the person faces +z."""
+    """Turn the whole recording about the vertical, so that on average the person faces +z.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> backwards = walk.replace(positions=walk.positions * [-1, 1, -1])
+        >>> np.allclose(gm.preprocess.face_forward(backwards).positions, walk.positions, atol=0.01)
+        True
+    """
     positions = rotate(motion.positions, -mean_heading(motion))
     return motion.replace(positions=positions, step="turned to face forwards")
 

@@ -23,6 +23,16 @@ def lowpass(motion: Motion, *, cutoff_hz: float = 6.0) -> Motion:
     The two passes together halve a movement at the cutoff. Each stretch between gaps is filtered by itself,
     so a gap neither spreads nor closes. A recording too slow to hold anything above the cutoff keeps its
     positions.
+
+    Args:
+        motion: The recording.
+        cutoff_hz: The frequency whose amplitude is halved.
+
+    Examples:
+        >>> clean, noisy = gm.synthetic.walk(), gm.synthetic.walk(noise_m=0.01)
+        >>> smooth = gm.preprocess.lowpass(noisy, cutoff_hz=6)
+        >>> print(f"{1000 * np.std(smooth.positions - clean.positions):.0f} mm of 10 are left")
+        3 mm of 10 are left
     """
     smooth = partial(lowpass_array, rate=motion.rate, cutoff_hz=cutoff_hz)
     return motion.filtered(smooth, step=f"low-passed at {cutoff_hz:g} Hz")
@@ -99,6 +109,19 @@ def vector_median(motion: Motion, *, window_s: float = 0.15) -> Motion:
     It removes spikes shorter than half the window and invents no position. The window runs from its first
     frame to its last, in whole frames on either side. Each stretch between gaps is filtered by itself, and
     keeps its two end positions.
+
+    Args:
+        motion: The recording.
+        window_s: The window's length in seconds.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> positions = walk.positions.copy()
+        >>> positions[100:105, walk.joints.index("left_knee")] += 0.3
+        >>> filtered = gm.preprocess.vector_median(walk.replace(positions=positions))
+        >>> error = (filtered.positions - walk.positions)[..., 1]
+        >>> bool(np.abs(error).max() < 0.03)
+        True
     """
     if not 0 <= window_s < np.inf:
         raise ValueError(f"window_s must be a number of seconds, not {window_s}.")

@@ -30,8 +30,17 @@ def stretches(positions: Array) -> Iterator[tuple[slice, slice | list[int]]]:
 
 
 def fill_gaps(motion: Motion, *, max_gap_s: float = MAX_GAP_S) -> Motion:
-    """The filling of `repair` alone, for every gap of at most `max_gap_s`.
+    """The filling of `repair` alone. Gaps at either end stay gaps.
 
-    Longer gaps, and gaps at either end, stay gaps.
+    Args:
+        motion: The recording.
+        max_gap_s: Every gap of at most so many seconds is filled, and no other.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> positions = walk.positions.copy()
+        >>> positions[100:105, walk.joints.index("left_knee")] = np.nan
+        >>> int(gm.preprocess.fill_gaps(walk.replace(positions=positions)).filled.sum())
+        5
     """
     return repair_partly(motion, find=False, max_gap_s=max_gap_s)

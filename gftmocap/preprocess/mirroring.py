@@ -23,7 +23,16 @@ def mirrored(points: Array, joints: Sequence[str]) -> Array:
 
 
 def mirror(motion: Motion) -> Motion:
-    """The movement as seen in a mirror: x negated, and sides swapped in all that it carries."""
+    """The movement as seen in a mirror: x negated, and sides swapped in all that it carries.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> walk = gm.synthetic.walk()
+        >>> np.allclose(gm.preprocess.mirror(walk).joint("left_knee"), walk.joint("right_knee") * [-1, 1, 1])
+        True
+    """
     joints = [joint if _across(joint) in motion.joints else _across(joint) for joint in motion.joints]
     names = {
         old: joints[twin] for old, twin in zip(motion.joints, mirror_indices(motion.joints), strict=True)

@@ -68,9 +68,18 @@ def prepare(
     *,
     mended: Motion | None = None,
 ) -> Body:
-    """Make `joints`, by default the `usable_joints`, ready by a recipe. A `Body` is ready, and comes back.
+    """Make a body ready for an analysis, by a recipe.
 
-    `mended` is `repair(motion)`, if the caller has it already.
+    Args:
+        motion: The recording. A `Body` is ready, and comes back as it is.
+        recipe: What to do to it.
+        joints: The joints to keep; by default all that the recipe finds usable.
+        mended: `repair(motion)`, if the caller has it already.
+
+    Examples:
+        >>> recipe = gm.preprocess.Recipe(repair=True, rate=30, heading="mean")
+        >>> gm.preprocess.prepare(gm.synthetic.walk(), recipe).motion.rate
+        30.0
     """
     if isinstance(motion, Body):
         return motion

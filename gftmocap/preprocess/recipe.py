@@ -40,6 +40,10 @@ class Recipe:
         blur_s: The standard deviation of a Gaussian filter.
         denoise: Whether each joint is smoothed further, by as much as its own noise calls for.
         cutoff_hz: Of a `lowpass`.
+
+    Examples:
+        >>> gm.preprocess.Recipe(cutoff_hz=6).describe()
+        'Positions were low-passed at 6 Hz (second-order Butterworth, both ways).'
     """
 
     least_seen: float = 0.25

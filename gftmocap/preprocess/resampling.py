@@ -19,6 +19,14 @@ def resample(motion: Motion, rate: float) -> Motion:
     """The same movement at another rate, by cubic splines within each stretch between gaps.
 
     Going down, what the new rate cannot hold is filtered out first.
+
+    Args:
+        motion: The recording.
+        rate: The new frames a second.
+
+    Examples:
+        >>> gm.preprocess.resample(gm.synthetic.walk(rate=100), 30)
+        <Motion 'synthetic walk': 181 frames at 30 Hz (6.00 s), 19 joints>
     """
     if not 0 < rate < math.inf:
         raise ValueError(f"rate must be a positive number of frames a second, not {rate}.")
@@ -26,6 +34,15 @@ def resample(motion: Motion, rate: float) -> Motion:
         return motion
     change = partial(_resampled, old=motion.rate, rate=rate)
     return motion.filtered(change, rate=rate, step=f"resampled to {rate:g} Hz")
+
+
+def bridged(values: Array) -> Array:
+    """An array whose rows with a NaN are interpolated from the whole ones. The ends are held."""
+    frames = np.arange(len(values))
+    known = frames[~np.isnan(values.reshape(len(values), -1)).any(axis=1)]
+    if len(known) in (0, len(values)):
+        return values
+    return sample_at(values[known], np.interp(frames, known, np.arange(len(known))))
 
 
 def _resampled(source: Array, old: float, rate: float) -> Array:

@@ -24,7 +24,15 @@ def _median_length(vectors: Array) -> float:
 
 
 def leg_length(motion: Motion) -> float:
-    """Thigh plus shank in metres: the median over frames, and the mean over the legs that are there."""
+    """Thigh plus shank in metres: the median over frames, and the mean over the legs that are there.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> round(gm.preprocess.leg_length(gm.synthetic.walk(height_m=1.75)), 2)
+        0.86
+    """
     legs = [tuple(f"{side}_{part}" for part in ("hip", "knee", "ankle")) for side in SIDES]
     paths = [[motion.joint(joint) for joint in leg] for leg in legs if set(leg) <= set(motion.joints)]
     lengths = [_median_length(hip - knee) + _median_length(knee - ankle) for hip, knee, ankle in paths]
@@ -38,6 +46,13 @@ def body_size(motion: Motion) -> float:
 
     Sources place `neck` and `pelvis` differently, but agree on this. Select the same joints first when
     comparing a full body with a lower body.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> round(gm.preprocess.body_size(gm.synthetic.walk(height_m=1.75)), 2)
+        0.5
     """
     hips, shoulders = midpoint(motion, "hip"), midpoint(motion, "shoulder")
     if hips is not None and shoulders is not None and (size := _median_length(shoulders - hips)) > 0:
@@ -71,12 +86,28 @@ def pelvis_path(motion: Motion) -> Array:
 
 
 def centre(motion: Motion) -> Motion:
-    """Put the pelvis at the origin in every frame. A frame without a pelvis becomes a gap."""
+    """Put the pelvis at the origin in every frame. A frame without a pelvis becomes a gap.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> print(gm.preprocess.centre(gm.synthetic.walk()).joint("pelvis")[-1])
+        [0. 0. 0.]
+    """
     positions = motion.positions - pelvis_path(motion)[:, None]
     return motion.replace(positions=positions, step="made relative to the pelvis")
 
 
 def normalise(motion: Motion) -> Motion:
-    """Put the pelvis at the origin in every frame and divide by `body_size`."""
+    """Put the pelvis at the origin in every frame and divide by `body_size`.
+
+    Args:
+        motion: The recording.
+
+    Examples:
+        >>> round(gm.preprocess.body_size(gm.preprocess.normalise(gm.synthetic.walk())), 2)
+        1.0
+    """
     positions = (motion.positions - pelvis_path(motion)[:, None]) / body_size(motion)
     return motion.replace(positions=positions, step="made relative to the pelvis and to body size")

@@ -114,8 +114,16 @@ def rig(joints: tuple[str, ...], midpoints: bool = True) -> tuple[Array, Array, 
 def rescale_bones(motion: Motion, *, midpoints: bool = True) -> Motion:
     """The same directions of the standard joints' bones on one standard body, whose trunk is 1 long.
 
-    The pelvis is the origin. Sensors place pelvis and neck differently, so with `midpoints` these move to
-    mid-hip and mid-shoulder. Where a joint is missing, so is all that hangs from it. Other joints go.
+    The pelvis is the origin. Where a joint is missing, so is all that hangs from it. Other joints go.
+
+    Args:
+        motion: The recording.
+        midpoints: Move pelvis and neck to mid-hip and mid-shoulder, since sensors place them differently.
+
+    Examples:
+        >>> short, tall = (gm.preprocess.rescale_bones(gm.synthetic.exercise(height_m=h)) for h in (1.5, 2))
+        >>> np.allclose(short.positions, tall.positions)
+        True
     """
     body = motion.select(standard_subset(motion.joints) or ("pelvis",))
     to_bones, lengths, to_joints = rig(body.joints, midpoints)

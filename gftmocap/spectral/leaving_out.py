@@ -11,7 +11,7 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.motion import Motion
 from gftmocap.parallel import parallel_map
-from gftmocap.preprocess import misfit_reasons
+from gftmocap.preprocess.joints import misfit_reasons
 from gftmocap.spectral.bases.resolve import GraphLike, graph_name, resolve_basis
 
 T = TypeVar("T")

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, pelvis_path, prepare, rotate, smooth_heading, usable_joints
+from gftmocap.preprocess import Body, Recipe, pelvis_path, prepare, rotate
+from gftmocap.preprocess.facing import smooth_heading
+from gftmocap.preprocess.joints import usable_joints
 from gftmocap.skeleton import SIDES
 
 SIGNALS = {"position": "m", "pose": "m", "velocity": "m/s", "acceleration": "m/s²"}

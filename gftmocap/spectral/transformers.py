@@ -13,7 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from gftmocap.errors import MotionError
 from gftmocap.labels import subject_codes
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import Body, bridged, sample_at
+from gftmocap.preprocess import Body, sample_at
+from gftmocap.preprocess.resampling import bridged
 from gftmocap.spectral.bases.basis import Basis, for_poses, fourier_basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.energy.summaries import SUMMARY, summaries

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from gftmocap.kinematics import DEFINITIONS, shared_source
+from gftmocap.kinematics.definitions import DEFINITIONS, shared_source
 from gftmocap.parallel import parallel_map
 from gftmocap.study.caveats import unlike_groups
 from gftmocap.study.cohort import Cohort

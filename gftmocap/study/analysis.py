@@ -78,6 +78,12 @@ def run_study(
         angles: As for `analyse_gait`, but all recordings get the best definition that they all support.
         cutoff_hz: As for `analyse_gait` and `energy_spectrum`.
         random_state: Seeds the permutations.
+
+    Examples:
+        >>> cohort = gm.io.Recordings(*gm.synthetic.walking_cohort(n_subjects=5, n_trials=1, limp=0.4))
+        >>> study = gm.run_study(cohort, by="group", primary="asymmetry")
+        >>> study.tests.query("significant")["measure"].tolist()
+        ['asymmetry']
     """
     cohort = assemble_cohort(sources if isinstance(sources, Recordings) else read_many(sources), by, graph)
     if cutoff_hz:

@@ -15,8 +15,8 @@ from gftmocap.io.manifests.headings import find_column
 from gftmocap.io.manifests.sheet import folded, respellings
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
-from gftmocap.preprocess import mirror, shared_joints, usable_joints
-from gftmocap.preprocess.joints import without_lone
+from gftmocap.preprocess import mirror
+from gftmocap.preprocess.joints import shared_joints, usable_joints, without_lone
 from gftmocap.skeleton import mirror_pairs, standard_subset
 from gftmocap.spectral import Basis, GraphLike, graph_name, misfits, resolve_basis
 from gftmocap.study.identity import namesakes_apart

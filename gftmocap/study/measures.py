@@ -10,7 +10,8 @@ import pandas as pd
 
 from gftmocap.errors import MotionError
 from gftmocap.gait.measures import CURVES, measure_table
-from gftmocap.spectral import Basis, KineticBasis, kinetic_basis
+from gftmocap.spectral import Basis
+from gftmocap.spectral.kinetic.basis import KineticBasis, kinetic_basis
 
 TESTED_GAIT = (
     *("speed_m_s", "cadence_steps_min", "stride_length_scaled", "step_width_m", "stance_pct"),

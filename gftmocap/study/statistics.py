@@ -66,6 +66,13 @@ def compare_groups(
         against: A column of numbers to regress on, between subjects and within the groups.
         spread: Those of the measures whose spread is tested too, within the same error rate.
         random_state: Seeds the permutations.
+
+    Examples:
+        >>> table = pd.DataFrame({"subject": range(12), "group": ["a", "b"] * 6})
+        >>> table["speed"] = [1.2, 0.9, 1.3, 1.0, 1.1, 0.8, 1.4, 1.0, 1.2, 0.7, 1.3, 0.9]
+        >>> gm.study.compare_groups(table, ["speed"]).tests[["difference", "significant"]].round(2)
+           difference  significant
+        0       -0.37         True
     """
     shares, spreads = _shares(measures), _shares(spread)
     if not shares or not all(0 < share < np.inf for share in (*shares.values(), *spreads.values())):

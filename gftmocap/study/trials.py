@@ -21,7 +21,7 @@ from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS
 from gftmocap.gait.kinetic import kinetic_energy
 from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spectra import N_HARMONICS
-from gftmocap.kinematics import Definition
+from gftmocap.kinematics.definitions import Definition
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe, mirror
 from gftmocap.skeleton import SIDES

@@ -4,7 +4,7 @@ import pytest
 
 import gftmocap as gm
 from gftmocap.skeleton import KINECT_V2_JOINTS, LOWER_BODY_JOINTS, SIDES, STANDARD_JOINTS
-from gftmocap.spectral import kinetic_basis
+from gftmocap.spectral.kinetic.basis import kinetic_basis
 
 WALK = gm.synthetic.walk(left_leg_scale=0.8)
 RODS = {  # de Leva's mass, centre and radius of gyration

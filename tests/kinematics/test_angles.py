@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 import gftmocap as gm
-from gftmocap.kinematics import Definition, find_angles, shared_source, stored_kinetics
+from gftmocap.kinematics.definitions import Definition, shared_source
+from gftmocap.kinematics.kinetics import stored_kinetics
+from gftmocap.kinematics.sources import find_angles
 from gftmocap.preprocess import mirror
 from tests.kinematics.puppet import puppet, read, stored, without, worst, write
 

@@ -2,15 +2,8 @@ import numpy as np
 import pytest
 
 import gftmocap as gm
-from gftmocap.preprocess import (
-    body_size,
-    normalise,
-    rescale_bones,
-    rotate,
-    standard_size,
-    torso_basis,
-    vector_median,
-)
+from gftmocap.preprocess import body_size, normalise, rescale_bones, rotate, torso_basis, vector_median
+from gftmocap.preprocess.size import standard_size
 from gftmocap.skeleton import LOWER_BODY_JOINTS, bones
 
 SQUAT = gm.synthetic.exercise("squat", noise_m=0.005)

@@ -8,6 +8,9 @@ from gftmocap import preprocess
 from gftmocap.features.bodies import CLIP_RECIPE, EXERCISE_RECIPE
 from gftmocap.preprocess import Recipe, prepare
 from gftmocap.preprocess.bridging import bridge
+from gftmocap.preprocess.joints import shared_joints, usable_joints
+from gftmocap.preprocess.kinds import for_kind_of
+from gftmocap.preprocess.pace import paced_frames
 from gftmocap.preprocess.standard_body import FIGURE, segment_vectors
 from gftmocap.skeleton import STANDARD_JOINTS
 from gftmocap.vectors import unit
@@ -59,21 +62,21 @@ def test_an_impossible_stored_recipe_is_refused(change):
 
 def test_usable_joints_follow_the_recipe():
     gappy = hiding(WALK, left_wrist=slice(0, 150))  # seen in 38%
-    assert "left_wrist" in preprocess.usable_joints(gappy)
-    assert set(STANDARD_JOINTS) - set(preprocess.usable_joints(gappy, CLIP_RECIPE)) == {"left_wrist"}
-    paired = preprocess.usable_joints(gappy, replace(CLIP_RECIPE, paired=True))
+    assert "left_wrist" in usable_joints(gappy)
+    assert set(STANDARD_JOINTS) - set(usable_joints(gappy, CLIP_RECIPE)) == {"left_wrist"}
+    paired = usable_joints(gappy, replace(CLIP_RECIPE, paired=True))
     assert set(STANDARD_JOINTS) - set(paired) == {"left_wrist", "right_wrist"}
 
 
 def test_neither_side_is_favoured_when_twins_are_never_seen_together():
     gappy = hiding(WALK.crop(0, 239 / 60), left_wrist=slice(0, 120), right_wrist=slice(120, None))
-    assert not {"left_wrist", "right_wrist"} & set(preprocess.usable_joints(gappy))
+    assert not {"left_wrist", "right_wrist"} & set(usable_joints(gappy))
 
 
 def test_shared_joints_name_who_lacks_the_rest_and_heed_a_quorum():
     motions = [WALK] * 4 + [hiding(WALK, head=slice(None)).replace(name="headless")]
-    assert preprocess.shared_joints(motions) == (STANDARD_JOINTS[1:], "Not seen in headless: head.")
-    assert preprocess.shared_joints(motions, quorum=0.8) == (STANDARD_JOINTS, "")
+    assert shared_joints(motions) == (STANDARD_JOINTS[1:], "Not seen in headless: head.")
+    assert shared_joints(motions, quorum=0.8) == (STANDARD_JOINTS, "")
 
 
 def test_a_bridged_joint_travels_with_its_parent():
@@ -85,8 +88,8 @@ def test_a_bridged_joint_travels_with_its_parent():
 
 def test_the_pace_clock_runs_from_time_to_distance():
     steps = np.array([0.0, 0, 0, 4])
-    np.testing.assert_allclose(preprocess.paced_frames(steps, 5, share=0), [0, 1, 2, 3, 4])
-    np.testing.assert_allclose(preprocess.paced_frames(steps, 5, share=1), [0, 3.25, 3.5, 3.75, 4], atol=1e-6)
+    np.testing.assert_allclose(paced_frames(steps, 5, share=0), [0, 1, 2, 3, 4])
+    np.testing.assert_allclose(paced_frames(steps, 5, share=1), [0, 3.25, 3.5, 3.75, 4], atol=1e-6)
 
 
 def test_segments_and_bones_make_the_same_standard_body():
@@ -107,7 +110,7 @@ def test_flat_and_solid_recordings_are_never_mixed(caplog):
     with pytest.raises(gm.MotionError, match="phone: is flat, and the others are 3D"):
         gm.recognition.rank_clips(side, [WALK, WALK])
     with pytest.raises(gm.MotionError, match="phone: is flat, and the examples are 3D"):
-        prepare(side, preprocess.for_kind_of([WALK], Recipe(), "depth"))
+        prepare(side, for_kind_of([WALK], Recipe(), "depth"))
     assert gm.spectral.energy_spectra([WALK, side, WALK]).kept == (0, 2)
     assert "phone: is flat" in caplog.text
     assert gm.spectral.energy_by(side, by="axis")["share"].isna().all()

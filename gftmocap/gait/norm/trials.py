@@ -12,9 +12,10 @@ import pandas as pd
 from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.measures import MEASURES
-from gftmocap.kinematics import Definition
+from gftmocap.kinematics.definitions import Definition
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Recipe, usable_joints
+from gftmocap.preprocess import Recipe
+from gftmocap.preprocess.joints import usable_joints
 from gftmocap.skeleton import SIDES
 from gftmocap.spectral import Basis
 

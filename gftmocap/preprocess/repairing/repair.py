@@ -29,8 +29,10 @@ def repair(motion: Motion) -> Motion:
     where its fill would be a guess, and a stray first or last frame becomes empty. A repaired motion is
     returned as it is.
 
+    Args:
+        motion: The recording.
+
     Examples:
-        >>> import gftmocap as gm
         >>> walk = gm.synthetic.walk()
         >>> positions = walk.positions.copy()
         >>> positions[100:120, walk.joints.index("left_knee")] += 0.2

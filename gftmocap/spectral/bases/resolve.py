@@ -15,8 +15,8 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Motion, motion_list
-from gftmocap.preprocess import seen_joints as seen_joints
-from gftmocap.preprocess import shared_joints, usable_joints
+from gftmocap.preprocess.joints import seen_joints as seen_joints
+from gftmocap.preprocess.joints import shared_joints, usable_joints
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS, standard_subset
 from gftmocap.spectral.bases.basis import Basis, fourier_basis
 from gftmocap.spectral.bases.graphs import GRAPH_NAMES, skeleton_graph

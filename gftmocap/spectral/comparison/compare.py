@@ -58,7 +58,7 @@ def compare_bases(
             least.
         n_modes: The modes for every test but the first two, which cover all numbers. By default a third
             of the joints: 5 for a full body, 2 for a lower body.
-        signal: As for `energy_spectrum`, like `relative` and `cutoff_hz`.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
         per_subject: Give each subject's own value, for paired statistics, in place of means and intervals.
         random_state: The seed for the shuffles, the added noise and the small training sets.
 
@@ -67,6 +67,15 @@ def compare_bases(
         mean over subjects and its 95% interval. `held_out` is "subject", "build" for guessed subjects, or
         "nothing" for one subject. `attrs` has the `joints`, each recording's entry in `subjects`, the
         `notes`, and the reasons for recordings `left_out`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> comparison = gm.compare_bases(walks, groups=table["subject"], tests=["variance"])
+        >>> gm.spectral.comparison_summary(comparison).set_index("basis").loc[["natural", "PCA"]].round(2)
+                 explained_variance
+        basis
+        natural                0.86
+        PCA                    0.99
     """
     wanted = [tests] if isinstance(tests, str) else list(tests)
     if not wanted or not set(wanted) <= set(TESTS):

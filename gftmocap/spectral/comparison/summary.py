@@ -19,6 +19,18 @@ def comparison_means(per_subject: pd.DataFrame) -> pd.DataFrame:
     """From the `per_subject` table of `compare_bases` to its usual one.
 
     The intervals are Student's, at 95%, cut to the range that the measure can have.
+
+    Args:
+        per_subject: The table of `compare_bases` with `per_subject=True`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> options = {"graphs": ["natural"], "tests": ["variance"], "per_subject": True}
+        >>> each = gm.compare_bases(walks, groups=table["subject"], **options)
+        >>> means = gm.spectral.comparison_means(each)
+        >>> means[["basis", "n_modes", "value", "low", "high"]].head(1).round(2)
+             basis  n_modes  value   low  high
+        0  natural        1   0.02  0.02  0.02
     """
     table, count, reach = _mean_and_reach(per_subject)
     ceiling = np.where(table["measure"].str.endswith(("_mm", "symm")), np.inf, 1.0)
@@ -34,8 +46,20 @@ def comparison_differences(per_subject: pd.DataFrame, *, against: str = SHUFFLED
     Against "shuffled" this says whether anatomy matters: it does where the 95% interval leaves out 0. The
     kinetic bases are then set against their own shuffled control.
 
+    Args:
+        per_subject: The table of `compare_bases` with `per_subject=True`.
+        against: The basis to subtract, such as "PCA".
+
     Returns:
         DataFrame(measure, condition, basis, against, n_modes, difference, low, high, n_subjects).
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> options = {"graphs": ["natural"], "tests": ["variance"], "per_subject": True}
+        >>> each = gm.compare_bases(walks, groups=table["subject"], **options)
+        >>> gm.spectral.comparison_differences(each, against="PCA")[["basis", "difference"]].head(1).round(2)
+             basis  difference
+        0  natural       -0.13
     """
     rows, keys = headline_rows(per_subject), ["measure", "condition", "n_modes", "subject"]
     if "subject" not in rows or against not in set(rows["basis"]) | {SHUFFLED}:
@@ -68,6 +92,17 @@ def comparison_summary(comparison: pd.DataFrame) -> pd.DataFrame:
 
     Graphs have their modes ranked by energy. A measure with conditions shows the hardest: the most noise,
     or the fewest subjects.
+
+    Args:
+        comparison: The table of `compare_bases`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> comparison = gm.compare_bases(walks, groups=table["subject"], tests=["symm"])
+        >>> gm.spectral.comparison_summary(comparison).head(2).round(2)
+               basis  symm
+        0    natural  5.42
+        1  bilateral  5.52
     """
     wide = headline_rows(comparison).pivot_table("value", "basis", "measure", sort=False)
     return wide.rename_axis(columns=None).reset_index()

@@ -63,9 +63,22 @@ def energy_spectra(
 ) -> Spectra:
     """`energy_spectrum` of every recording on the joints that they share, so that the modes compare.
 
-    `table` has a row per motion, such as a manifest's, whose columns are carried along; by default it holds
-    each motion's name as `path`. A column with the name of a result, such as `mode`, gets the prefix
-    `recording_`. A recording that gives no spectrum is left out and named.
+    A recording that gives no spectrum is left out and named.
+
+    Args:
+        motions: The recordings.
+        graph: A graph's name or file, a networkx graph or a `Basis`.
+        table: A row for each motion, such as a manifest's, whose columns are carried along. By default it
+            holds each motion's name as `path`. A column with the name of a result, such as `mode`, gets the
+            prefix `recording_`.
+        laplacian: As for `fourier_basis`.
+        signal, relative, cutoff_hz: As for `energy_spectrum`.
+
+    Examples:
+        >>> walks, table = gm.synthetic.walking_cohort(n_subjects=2, n_trials=1)
+        >>> spectra = gm.spectral.energy_spectra(walks, table=table)
+        >>> spectra.summary.groupby("group")["odd_share"].mean().round(2).to_dict()
+        {'control': 0.89, 'limp': 0.87}
     """
     motions = motion_list(motions)
     about = pd.DataFrame({"path": [motion.name for motion in motions]}) if table is None else table

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.motion import Array, Motion, as_motion
-from gftmocap.preprocess import smooth_heading
+from gftmocap.preprocess.facing import smooth_heading
 from gftmocap.spectral.bases.basis import Basis
 from gftmocap.spectral.bases.resolve import GraphLike, resolve_basis
 from gftmocap.spectral.energy.spectrum import described
