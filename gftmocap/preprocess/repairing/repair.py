@@ -49,7 +49,24 @@ def repair(motion: Motion) -> Motion:
 def repair_markers(own: Motion, repaired: Motion) -> Motion:
     """All of a file's own points, repaired so that they agree with the markers of its `repaired` joints.
 
-    A motion may carry only the markers that its joints need. `own` is the file read with `own_points=True`.
+    A motion may carry only the markers that its joints need.
+
+    Args:
+        own: The file, read with `own_points=True`.
+        repaired: The same file, read as joints and passed through `repair`.
+
+    Examples:
+        >>> labels = ["SACR", "LASI", "LKNE", "LANK", "RASI", "RKNE", "RANK"]
+        >>> positions = gm.synthetic.walk().select(gm.skeleton.LOWER_BODY_JOINTS).positions.copy()
+        >>> positions[:, 0, 2] -= 0.15
+        >>> positions[100:110, labels.index("LKNE")] = np.nan
+        >>> gm.write(gm.Motion(positions, labels, rate=100), "markers.trc")
+        PosixPath('markers.trc')
+        >>> repaired = gm.repair(gm.read("markers.trc", joints="standard"))
+        >>> markers = gm.preprocess.repair_markers(gm.read("markers.trc", own_points=True), repaired)
+        >>> markers.repairs[["points", "action"]]
+            points  action
+        0  (LKNE,)  filled
     """
     if (markers := repaired.markers) is None or own.n_frames != repaired.n_frames:
         raise MotionError(f"{repaired.name}: was not made from the markers of {own.name}.")
