@@ -60,8 +60,7 @@ def repair_markers(own: Motion, repaired: Motion) -> Motion:
         >>> positions = gm.synthetic.walk().select(gm.skeleton.LOWER_BODY_JOINTS).positions.copy()
         >>> positions[:, 0, 2] -= 0.15
         >>> positions[100:110, labels.index("LKNE")] = np.nan
-        >>> gm.write(gm.Motion(positions, labels, rate=100), "markers.trc")
-        PosixPath('markers.trc')
+        >>> _ = gm.write(gm.Motion(positions, labels, rate=100), "markers.trc")
         >>> repaired = gm.repair(gm.read("markers.trc", joints="standard"))
         >>> markers = gm.preprocess.repair_markers(gm.read("markers.trc", own_points=True), repaired)
         >>> markers.repairs[["points", "action"]]
