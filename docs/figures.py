@@ -33,8 +33,8 @@ LINK = re.compile(r"!\[[^]]*\]\(([^)]+)\)")
 DOTS_PER_INCH, MAX_PIXELS, COLOURS = 120, 1100, 96
 
 
-class NoRecordingsError(Exception):
-    """A block reads the public recordings, and GFTMOCAP_DATA is not set."""
+class UnavailableError(Exception):
+    """A block needs the public recordings or a browser, which this computer lacks."""
 
 
 def blocks(page: Path) -> list[tuple[str, str]]:
@@ -75,7 +75,9 @@ def _run_page(page: Path, corpus: str) -> None:
     namespace = {"DATA": Path(corpus)}
     for language, text in blocks(page):
         if not corpus and re.search(r"\bDATA\b|GFTMOCAP_DATA", text):
-            raise NoRecordingsError(f"{page.name} needs the public recordings: set GFTMOCAP_DATA")
+            raise UnavailableError(f"{page.name} needs the public recordings: set GFTMOCAP_DATA")
+        if "chromium" in text and not shutil.which("chromium"):
+            raise UnavailableError(f"{page.name} needs chromium on PATH")
         if language == "python":
             exec(compile(text, str(page), "exec"), namespace)
         else:

@@ -13,7 +13,7 @@ def test_the_code_runs_and_writes_the_figures_shown(source, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     try:
         figures.run(source)
-    except figures.NoRecordingsError as reason:
+    except figures.UnavailableError as reason:
         pytest.skip(str(reason))
     assert [written for written in figures.figures(source).values() if not written.exists()] == []
     if source in figures.EXAMPLES:
