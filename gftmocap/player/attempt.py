@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import compress
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from gftmocap.features.directions import JOINT_ANGLES, joint_angles, stick_figur
 from gftmocap.motion import Array
 from gftmocap.player import staging, timeline
 from gftmocap.player.curves import series
+from gftmocap.player.page import Player
 from gftmocap.player.scene import Curve, Lane, Mark, Moment, Panel, Scene, Series
 from gftmocap.player.thinning import Thinning
 from gftmocap.preprocess import sample_at
@@ -34,10 +36,9 @@ _NOTE = (
 )
 
 
-def attempt_scene(assessment: Assessment) -> Scene:
+def attempt_player(assessment: Assessment) -> Player:
     """On the frames at which the attempt was judged."""
     performance, comparisons = assessment.performance, assessment.comparisons
-    assert performance is not None
     body, times, joints = performance.body, performance.times, assessment.joints
     rate, start = body.rough.rate, float(times[0])
     thinning = Thinning.of(len(times), rate, _WIDTH)
@@ -81,7 +82,7 @@ def attempt_scene(assessment: Assessment) -> Scene:
         timeline.repair_lane(body.rough),
     ]
     greatest = np.quantile(np.nan_to_num(np.fmax.reduce(deviation, axis=1)), 0.95)
-    return Scene(
+    scene = Scene(
         "Two bodies",
         thinning.shown_rate,
         stage,
@@ -94,6 +95,7 @@ def attempt_scene(assessment: Assessment) -> Scene:
         first=max(comparisons[0].span[0] - start, 0.0),
         scale=("deviation", "°", float(max(5 * np.ceil(greatest / 5), _LEAST_SCALE_DEG))),
     )
+    return Player(PurePath(assessment.name).name, [scene])
 
 
 def _angle_panels(

@@ -13,7 +13,7 @@ from gftmocap.preprocess import bridged
 MOST_NUMBERS = 8_000_000
 """The most that a page holds of one recording."""
 
-_NUMBERS_A_SECOND, _SHORT_S = 40_000, 10
+_NUMBERS_A_SECOND, _SHORT_S = 50_000, 10
 _LEAST_RATE = 10.0
 _KEPT = 0.35  # of the new rate: the filter passes all below it, and a thousandth from 0.5 on
 

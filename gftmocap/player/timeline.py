@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gftmocap.motion import Event, Motion, runs
 from gftmocap.player.scene import Lane, Mark, Moment
-from gftmocap.repairs import LEFT, Repair
+from gftmocap.repairs import GAP, LEFT, Repair
 from gftmocap.skeleton import SIDES
 from gftmocap.vectors import Mask
 from gftmocap.wording import listed
@@ -81,22 +81,21 @@ def mask_lane(name: str, colour: str, word: str, mask: Mask, points: Sequence[st
 def repair_lane(motion: Motion) -> Lane:
     """What `repair` changed."""
     half = 0.5 / motion.rate
-    return Lane(
-        "Repairs", [Mark(r.start_s - half, r.end_s + half, "repair", _said(r)) for r in _made(motion)]
-    )
+    marks = [
+        Mark(r.start_s - half, r.end_s + half, "repair", f"{r.fault}, {_said(r)}") for r in _made(motion)
+    ]
+    return Lane("Repairs", marks)
 
 
 def repair_moments(motion: Motion) -> list[Moment]:
     """The longest of the repairs, in time order."""
     longest = sorted(_made(motion), key=lambda r: r.start_s - r.end_s)[:MOST_MOMENTS]
-    return [
-        Moment((r.start_s + r.end_s) / 2, _said(r), "repair", "repair", r.points) for r in sorted(longest)
-    ]
+    return [Moment((r.start_s + r.end_s) / 2, _said(r), r.fault, "repair", r.points) for r in sorted(longest)]
 
 
 def _made(motion: Motion) -> list[Repair]:
-    return [r for r in motion.repair_log.repairs if (r.fault, r.action) != ("gap", LEFT)]
+    return [r for r in motion.repair_log.repairs if (r.fault, r.action) != (GAP, LEFT)]
 
 
 def _said(repair: Repair) -> str:
-    return f"{repair.fault}, {repair.action}: {in_words(repair.points)}"
+    return f"{repair.action}: {in_words(repair.points)}"

@@ -7,8 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from gftmocap.files import PathLike
-from gftmocap.player.attempt import attempt_scene
-from gftmocap.player.page import Player
+from gftmocap.player.attempt import attempt_player
 from gftmocap.plots.angles import plot_angle_curves, plot_progress
 from gftmocap.plots.assessment import plot_assessment
 from gftmocap.report.page import Page
@@ -92,10 +91,7 @@ def assessment_page(assessment: Assessment, *, settings: str = "", movement: boo
 
 def add_attempt(page: Page, assessment: Assessment) -> None:
     """A player of the attempt in step with the reference."""
-    if assessment.performance is None:
-        return
-    player = Player(PurePath(assessment.name).name, [attempt_scene(assessment)])
-    page.player(player, "the person's movement, and the references' mean movement")
+    page.player(attempt_player(assessment), "the person's movement, and the references' mean movement")
 
 
 def write_assessment(

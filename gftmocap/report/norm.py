@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gftmocap.files import PathLike
-from gftmocap.player.groups import norm_scene
-from gftmocap.player.page import Player
-from gftmocap.player.viewing import recording_scenes
+from gftmocap.player.person import person_player
 from gftmocap.plots.norm import plot_norm_curves, plot_norm_profile
 from gftmocap.report.page import Page
 from gftmocap.skeleton import SIDES
@@ -64,7 +62,10 @@ def norm_page(
             f"Shown are {comparison.angles}. Thin lines are single trials, and ± is their SD.",
         )
     if movement:
-        _add_player(page, comparison)
+        page.player(
+            person_player(comparison),
+            "the person's movement, and the controls' mean cycle",
+        )
     page.table(*_measures(comparison))
     page.figure(
         "profile",
@@ -81,15 +82,6 @@ def write_norm_page(
 ) -> None:
     """Write ``report.html``, every table, and the figures in the formats `figures` into a folder."""
     norm_page(comparison, movement=movement).write_folder(folder, comparison.tables(), figures)
-
-
-def _add_player(page: Page, comparison: NormComparison) -> None:
-    """The mean cycles, and today's trial with the most cycles."""
-    today = comparison.trials[comparison.trials["session"] == "now"]
-    row = int(today["cycles"].argmax())
-    scenes = [norm_scene(comparison), *recording_scenes(comparison.motions[row], comparison.basis.name)]
-    player = Player(today["trial"].iloc[row], list(filter(None, scenes)))
-    page.player(player, "the person's movement in one trial, their mean cycle and the controls'")
 
 
 def _measures(comparison: NormComparison) -> tuple[pd.DataFrame, str]:

@@ -13,8 +13,7 @@ import pandas as pd
 
 from gftmocap import plots
 from gftmocap.files import PathLike
-from gftmocap.player.groups import study_scene
-from gftmocap.player.page import Player
+from gftmocap.player.groups import study_player
 from gftmocap.report.findings import add_findings
 from gftmocap.report.methods import methods_paragraph
 from gftmocap.report.page import Page
@@ -82,9 +81,9 @@ def results_page(study: Study, warning: str = "", *, movement: bool = True) -> P
     if warning:
         page.text(warning, warning=True)
     add_findings(page, study)
-    if movement and cycles and (scene := study_scene(study)):
+    if movement and (player := study_player(study)):
         page.player(
-            Player("Mean gait cycles", [scene]),
+            player,
             "each group's mean movement, which in a group of one is that person's",
         )
     _data_quality(page, study)

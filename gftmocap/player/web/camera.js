@@ -37,10 +37,10 @@ export class Camera {
   }
 
   // A function from a point to [x, y, nearness, pixels in the stage's size], for a box of the canvas.
-  lens(target, left, width, height) {
+  lens(target, left, top, width, height) {
     const { size, flat } = this.stage;
     const pixels = Math.min(0.86 * height, 1.5 * width) * this.zoom;
-    const [x0, y0] = [left + width / 2 + this.shift[0], height * 0.48 + this.shift[1]];
+    const [x0, y0] = [left + width / 2 + this.shift[0], top + height * 0.48 + this.shift[1]];
     return (x, y, z) => {
       const [right, up, near] = this.turned((x - target[0]) / size, (y - target[1]) / size, (z - target[2]) / size);
       const scale = flat ? pixels : (pixels * DISTANCE) / Math.max(DISTANCE - near, 0.2);

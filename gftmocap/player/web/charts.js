@@ -188,7 +188,7 @@ export class Plot extends Chart {
           [x, yOf(low)],
           [x, yOf(high)],
         ]);
-        line(pen, points, css(colour, every > 1 ? 0.7 : 1), every > 1 ? 1 : 1.6);
+        line(pen, points, css(colour, every > 1 ? 0.45 : 1), every > 1 ? 1 : 1.6);
       }
     });
   }

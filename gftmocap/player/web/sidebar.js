@@ -82,7 +82,8 @@ export class PanelSlot {
     this.plot.follow(time);
     this.curves.forEach(({ name, line, column }, i) => {
       const value = number(valueAt(line, Math.round(this.view.frame), column), this.digits);
-      this.readings.children[i].value = this.view.scene.groups || this.plot.width < 420 ? value : `${name} ${value}`;
+      const named = !this.view.scene.groups && (name.length < 6 || this.plot.width > 420);
+      this.readings.children[i].value = named ? `${name} ${value}` : value;
     });
   }
 }

@@ -6,6 +6,7 @@ import { rowAt } from "./unpack.js";
 const WHITE = [255, 255, 255];
 const BLACK = [16, 24, 32];
 const TRAIL_S = 0.8;
+const NARROW = 480; // pixels; under it the controls lie across the top and the bottom
 const SIDE_LETTERS = new Map([
   ["left_shoulder", "L"],
   ["right_shoulder", "R"],
@@ -24,8 +25,9 @@ export function drawStage(canvas, view, actors) {
   const { scene, camera, frame } = view;
   const target = rowAt(scene.stage.path, frame);
   const boxes = view.apart && actors.length > 1 ? actors.map((actor) => [actor]) : [actors];
+  const top = width < NARROW ? 36 : 6;
   const drawn = boxes.flatMap((cast, box) => {
-    const lens = camera.lens(target, (box * width) / boxes.length, width / boxes.length, height);
+    const lens = camera.lens(target, (box * width) / boxes.length, top, width / boxes.length, height - top);
     drawFloor(pen, lens, scene.stage, target, 1 / Math.sqrt(boxes.length));
     if (!scene.stage.flat) for (const actor of cast) drawShadow(pen, lens, actor, target[3]);
     for (const actor of cast) drawTrails(pen, lens, actor, view);
@@ -78,6 +80,7 @@ function drawShadow(pen, lens, { figure, pose, ghost }, floor) {
   }
   Object.assign(pen, { strokeStyle: css(BLACK, 0.1), lineCap: "round" });
   pen.stroke();
+  pen.lineCap = "butt";
 }
 
 // The paths of the chosen point and, if asked for, of the limbs' ends.
@@ -134,13 +137,25 @@ function drawActors(pen, lens, actors) {
     }
     figure.points.forEach((name, i) => {
       if (!known(at[i][0])) return;
-      const style = ghost ? "ghost" : actor.filled?.[i] ? "filled" : figure.style;
-      const lift = { solid: 0.06, dots: 0.03, crosses: 50 }[figure.style] ?? 0;
+      const style = ghost ? "ghost" : actor.filled?.[i] ? "filled" : figure.style.replace("ghost", "solid");
+      const lift = { dots: 0.03, crosses: 50 }[style] ?? 0.06;
       add([i], lift, () => drawPoint(pen, at[i], radius(i), paints[i], style));
       if (!ghost) drawn.push({ name, figure, x: at[i][0], y: at[i][1], radius: radius(i), value: actor.values?.[i] });
     });
   }
   for (const part of parts.sort((a, b) => a.near - b.near)) part.draw();
+  // From where the file has a point to where repair put it.
+  for (const cross of drawn.filter(({ figure }) => figure.style === "crosses")) {
+    const { x, y } = drawn.find(({ name }) => name === cross.name);
+    line(
+      pen,
+      [
+        [cross.x, cross.y],
+        [x, y],
+      ],
+      css("gap", 0.6),
+    );
+  }
   return drawn;
 }
 
@@ -231,10 +246,10 @@ function drawKey(pen, { scene, camera, gain }, width, height) {
     );
     write(pen, name, x + 19 * right, y - 19 * up, "center");
   });
-  if (scene.stage.unit) write(pen, `grid ${scene.stage.grid} ${scene.stage.unit}`, 56, height - 14);
+  if (scene.stage.unit && width >= NARROW) write(pen, `grid ${scene.stage.grid} ${scene.stage.unit}`, 56, height - 14);
   if (scene.scale) {
     const [name, unit, most] = scene.scale;
-    const top = width < 500 ? 14 : height - 30;
+    const top = height - (width < NARROW ? 72 : 30);
     for (let i = 0; i < 100; i++) {
       pen.fillStyle = css(heat(i / 99));
       pen.fillRect(width - 114 + i, top + 10, 1.5, 7);
@@ -243,5 +258,5 @@ function drawKey(pen, { scene, camera, gain }, width, height) {
   }
   if (gain === 1) return;
   pen.font = "600 12px system-ui, sans-serif";
-  write(pen, `${scene.groups ? "difference" : "movement"} × ${gain}`, 56, height - 32, "left", "gap");
+  write(pen, `${scene.groups ? "difference" : "movement"} × ${gain}`, 14, height - 60, "left", "gap");
 }

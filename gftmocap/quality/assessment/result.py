@@ -71,7 +71,7 @@ class Assessment:
     repaired: float
     recipe: Recipe
     _usual_total: Callable[[], float]
-    performance: Performance | None = None
+    performance: Performance
 
     @property
     def notes(self) -> tuple[str, ...]:
