@@ -38,6 +38,7 @@ nav:
       - manifests.md
       - cleaning.md
       - repair.md
+      - view.md
   - Methods:
       - spectra.md
       - comparison.md

@@ -16,7 +16,7 @@ from gftmocap.player.curves import series
 from gftmocap.player.page import Player
 from gftmocap.player.scene import Curve, Lane, Mark, Moment, Panel, Scene, Series
 from gftmocap.player.thinning import Thinning
-from gftmocap.preprocess import sample_at
+from gftmocap.preprocess.resampling import sample_at
 from gftmocap.quality.assessment.aligned import both_directions, in_step
 from gftmocap.skeleton import STANDARD_JOINTS, limb_of
 from gftmocap.vectors import Mask, length

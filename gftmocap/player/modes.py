@@ -12,7 +12,8 @@ from gftmocap.motion import Array, Motion
 from gftmocap.player import staging
 from gftmocap.player.scene import Lane, Modes, Scene, Series
 from gftmocap.player.thinning import Thinning
-from gftmocap.spectral import Basis, kinetic_basis
+from gftmocap.spectral import Basis
+from gftmocap.spectral.kinetic.basis import kinetic_basis
 from gftmocap.spectral.moments import joint_moments, mode_energies, shares
 from gftmocap.spectral.signals import graph_signal, signal_body, without_gaps
 

@@ -15,7 +15,7 @@ from gftmocap.player import staging, timeline
 from gftmocap.player.curves import recording_panels
 from gftmocap.player.scene import Figure, Lane, Moment, Scene, Series
 from gftmocap.player.thinning import Thinning
-from gftmocap.preprocess import seen_joints
+from gftmocap.preprocess.joints import seen_joints
 from gftmocap.spectral.signals import turning
 from gftmocap.vectors import length
 from gftmocap.wording import number_of

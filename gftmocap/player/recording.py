@@ -11,7 +11,8 @@ from gftmocap.motion import Motion
 from gftmocap.player.modes import modes_scene
 from gftmocap.player.movement import fitted, movement_scene
 from gftmocap.player.scene import Lane, Scene
-from gftmocap.preprocess import repair, usable_joints
+from gftmocap.preprocess import repair
+from gftmocap.preprocess.joints import usable_joints
 from gftmocap.skeleton import is_standard, limb_of, standard_subset
 from gftmocap.spectral import (
     GRAPH_NAMES,

@@ -8,7 +8,8 @@ import numpy as np
 
 from gftmocap.motion import Array
 from gftmocap.player.scene import Figure, Series, Stage
-from gftmocap.preprocess import blur, bridged
+from gftmocap.preprocess.filters import blur
+from gftmocap.preprocess.resampling import bridged
 from gftmocap.skeleton import SIDES, bones, limb_of, mirror_pairs
 from gftmocap.vectors import length
 

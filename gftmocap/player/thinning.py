@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gftmocap.motion import Array
-from gftmocap.preprocess import bridged
+from gftmocap.preprocess.resampling import bridged
 
 MOST_NUMBERS = 8_000_000
 """The most that a page holds of one recording."""

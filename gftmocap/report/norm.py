@@ -80,7 +80,20 @@ def norm_page(
 def write_norm_page(
     comparison: NormComparison, folder: PathLike, *, figures: Sequence[str] = ("svg",), movement: bool = True
 ) -> None:
-    """Write ``report.html``, every table, and the figures in the formats `figures` into a folder."""
+    """Write `norm_page` as ``report.html``, every table as CSV, and every figure into a folder.
+
+    Args:
+        comparison: What `GaitNorm.compare` gave.
+        folder: Where to write. It is made if need be.
+        figures: The formats in which to write each figure: "svg", "png" or "pdf".
+        movement: Whether the page has a player, and so holds the person's movement.
+
+    Examples:
+        >>> motions, _ = gm.synthetic.walking_cohort(n_subjects=5, n_trials=1)
+        >>> gm.report.write_norm_page(gm.GaitNorm().fit(motions[:5]).compare(motions[5]), "patient")
+        >>> pd.read_csv("patient/trials.csv")["session"].tolist()
+        ['now']
+    """
     norm_page(comparison, movement=movement).write_folder(folder, comparison.tables(), figures)
 
 

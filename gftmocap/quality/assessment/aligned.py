@@ -11,7 +11,8 @@ from gftmocap.features.directions import emphasis
 from gftmocap.features.performance import Performance
 from gftmocap.features.repetitions import exercise_loop, is_held, splits
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import sample_at, usable_joints
+from gftmocap.preprocess.joints import usable_joints
+from gftmocap.preprocess.resampling import sample_at
 from gftmocap.preprocess.up import without_shared_tilt
 from gftmocap.quality.assessment.comparison import Comparison
 from gftmocap.quality.assessment.reference import RECIPE
