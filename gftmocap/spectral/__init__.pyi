@@ -34,7 +34,6 @@ from .fitting.pca import pca_basis as pca_basis
 from .kao2014 import Kao2014 as Kao2014
 from .kao2014 import find_kao2014_clips as find_kao2014_clips
 from .kao2014 import reproduce_kao2014 as reproduce_kao2014
-from .kinetic.basis import kinetic_basis as kinetic_basis
 from .kinetic.energies import KineticEnergy as KineticEnergy
 from .leaving_out import misfits as misfits
 from .signals import AXES as AXES

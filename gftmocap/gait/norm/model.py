@@ -22,14 +22,15 @@ from gftmocap.gait.norm.comparison import NormComparison
 from gftmocap.gait.norm.scores import Scorer
 from gftmocap.gait.norm.systems import System
 from gftmocap.gait.norm.trials import Trial, Trials, compared_measures, measure_trial
-from gftmocap.kinematics import Definition, shared_source
+from gftmocap.kinematics.definitions import Definition, shared_source
 from gftmocap.labels import encoded
 from gftmocap.motion import Motion, motion_list
 from gftmocap.parallel import parallel_map
-from gftmocap.preprocess import Recipe, shared_joints
-from gftmocap.preprocess.joints import without_lone
-from gftmocap.spectral import Basis, graph_name, kinetic_basis
+from gftmocap.preprocess import Recipe
+from gftmocap.preprocess.joints import shared_joints, without_lone
+from gftmocap.spectral import Basis, graph_name
 from gftmocap.spectral.bases.resolve import named_basis
+from gftmocap.spectral.kinetic.basis import kinetic_basis
 from gftmocap.wording import listed
 
 _logger = logging.getLogger(__name__)
@@ -61,7 +62,6 @@ class GaitNorm(BaseEstimator):
         left_out_: Each recording that was not used, and why.
 
     Examples:
-        >>> import gftmocap as gm
         >>> motions, table = gm.synthetic.walking_cohort(n_subjects=5, n_trials=1, limp=0.4)
         >>> norm = gm.GaitNorm().fit(motions[:5], groups=table["subject"][:5])
         >>> bool(norm.compare(motions[5]).measures.set_index("measure").loc["asymmetry", "outside"])
