@@ -10,7 +10,7 @@ from gftmocap.gait.spectra import waveform
 from gftmocap.motion import Array
 from gftmocap.player.cycles import cycle_scene
 from gftmocap.player.page import Player
-from gftmocap.player.recording import recording_scenes
+from gftmocap.player.recording import IN_REPORTS_S, recording_scenes
 from gftmocap.player.scene import Scene
 from gftmocap.spectral import Basis
 from gftmocap.spectral.signals import AXES
@@ -31,7 +31,8 @@ def person_player(comparison: NormComparison) -> Player:
     """The mean cycles, and today's trial with the most cycles."""
     today = comparison.trials[comparison.trials["session"] == "now"]
     row = int(today["cycles"].argmax())
-    scenes = [_norm_scene(comparison), *recording_scenes(comparison.motions[row], comparison.basis.name)]
+    trial = recording_scenes(comparison.motions[row], comparison.basis.name, most_s=IN_REPORTS_S)
+    scenes = [_norm_scene(comparison), *trial]
     return Player(today["trial"].iloc[row], list(filter(None, scenes)))
 
 

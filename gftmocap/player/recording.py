@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -25,20 +26,23 @@ from gftmocap.spectral import (
 )
 from gftmocap.spectral.bases.resolve import named_basis
 
+IN_REPORTS_S = 30.0
+"""A report shows no more of a recording, so that it stays quick to write."""
+
 
 def recording_scenes(
-    motion: Motion, graph: GraphLike = "natural", *, repetitions: Lane | None = None
+    motion: Motion, graph: GraphLike = "natural", *, repetitions: Lane | None = None, most_s: float = math.inf
 ) -> list[Scene]:
-    """The scenes "Movement" and, if the recording has any, "Modes"."""
+    """The scenes "Movement" and, if the recording has any, "Modes", for as much of `most_s` as fits."""
     if np.isnan(motion.positions).all():
         raise MotionError(f"{motion.name}: no point is ever seen, so there is nothing to show.")
-    (thinning, markers), notes = fitted(motion), []
-    if thinning.frames < motion.n_frames:
-        kept_s = (thinning.frames - 1) / motion.rate
-        notes.append(
-            f"Only the first {kept_s:.0f} s of {motion.duration:.0f} s fit. Give a later start for more."
-        )
+    whole, notes = motion, []
+    if (kept_s := min((fitted(motion)[0].frames - 1) / motion.rate, most_s)) < motion.duration:
         motion = motion.crop(0, kept_s)
+        notes.append(
+            f"Only the first {kept_s:.0f} s of {whole.duration:.0f} s are here; view --start shows more."
+        )
+    thinning, markers = fitted(motion)
     mended = repair(motion)
     own = 2 * sum(limb_of(joint) is not None for joint in motion.joints) <= len(motion.joints)
     bases = [] if graph_name(graph) else [resolve_basis(graph, mended)]

@@ -13,7 +13,8 @@ from gftmocap.errors import MotionError
 from gftmocap.files import PathLike
 from gftmocap.io.recordings import Recordings
 from gftmocap.motion import Motion
-from gftmocap.player import view
+from gftmocap.player.page import Player
+from gftmocap.player.recording import IN_REPORTS_S, recording_scenes
 from gftmocap.quality import assess, perturb
 from gftmocap.recognition import align, evaluate, rank_clips
 from gftmocap.report.assessment import add_attempt
@@ -47,7 +48,8 @@ def write_demo(
     tables = study.tables()
     if movement:
         first = [block["kind"] for block in page.blocks].index("heading")
-        page.player(view(cohort.motions[0]), f"the movement in {_name(cohort.motions[0])}")
+        name, scenes = _name(cohort.motions[0]), recording_scenes(cohort.motions[0], most_s=IN_REPORTS_S)
+        page.player(Player(name, scenes), f"the movement in {name}")
         page.blocks.insert(first, page.blocks.pop())
     modes = study.subjects.filter(regex=r"^mode\d+_share$").mean().to_numpy()
     said = [

@@ -99,7 +99,7 @@ def test_a_long_recording_is_thinned_or_cut_and_the_page_says_so(walk, monkeypat
     np.testing.assert_allclose(player.scenes[0].figures[0].positions.values, walk.positions[::4], atol=0.01)
     monkeypatch.setattr(thinning, "MOST_NUMBERS", 4_500)
     player = gm.view(walk)
-    assert "Only the first 3 s of 5 s fit" in player.html()
+    assert "Only the first 3 s of 5 s are here" in player.html()
     assert player.scenes[0].rate == 10
 
 
