@@ -57,6 +57,9 @@ def attempt_player(assessment: Assessment) -> Player:
     ours, reference = thinning.paths(ours), thinning.paths(reference)
     flat = "depth" in assessment.recipe.lacks
     stage = staging.stage(ours, thinning.shown_rate, unit="", flat=flat, yaw=staging.STANDING_YAW)
+    if flat:  # the standard body may have a width that the recording does not show
+        yaw, pitch = staging.square_on(body.rough.positions)
+        stage = replace(stage, yaw=yaw, pitch=pitch)
     figures = [
         replace(
             staging.figure("Attempt", joints, ours, stage.size, colour="middle"),

@@ -73,11 +73,15 @@ def stage(
     middle[:, 1] = floor + np.quantile(high[:, 1] - floor, 0.95) / 2
 
     heading = np.zeros(len(floor)) if heading is None else heading
-    yaw, pitch = yaw + float(heading[most.argmax()]), 0.2
-    if flat:
-        missing = int(np.argmin(high.max(axis=0) - low.min(axis=0)))
-        yaw, pitch = ((-np.pi / 2, 0.0), (0.0, np.pi / 2), (0.0, 0.0))[missing]
+    yaw, pitch = square_on(positions) if flat else (yaw + float(heading[most.argmax()]), 0.2)
     decade = 10 ** np.floor(np.log10(size / 3))
     grid = float(decade * max(step for step in (1, 2, 5) if step * decade <= size / 3 or step == 1))
     path = Series(np.column_stack([middle, floor, heading]), min(size / _STEPS, 0.01))
     return Stage(size, path, yaw, pitch, flat, grid, unit)
+
+
+def square_on(positions: Array) -> tuple[float, float]:
+    """The yaw and pitch that face the plane of flat points (…, 3)."""
+    points = positions.reshape(-1, 3)
+    missing = int(np.argmin(np.fmax.reduce(points) - np.fmin.reduce(points)))
+    return ((-np.pi / 2, 0.0), (0.0, np.pi / 2), (0.0, 0.0))[missing]
