@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from gftmocap.features import directions as segments
 from gftmocap.motion import Array
-from gftmocap.preprocess import Body, blur, mirrored, paced_frames
+from gftmocap.preprocess import Body
+from gftmocap.preprocess.filters import blur
+from gftmocap.preprocess.pace import paced_frames
 from gftmocap.preprocess.standard_body import REST, SEGMENTS, segment_operator, segment_vectors
 from gftmocap.skeleton import STANDARD_JOINTS
 from gftmocap.vectors import Mask, dot, length, unit
@@ -103,14 +105,3 @@ class Performance:
         """Fractional frames on a clock that is half time and half distance moved by the `weights`."""
         changes = np.diff(blur(self.directions, 2.0), axis=0)
         return paced_frames(np.sqrt(dot(changes, changes) @ weights), count, share=0.5)
-
-    def mirror(self) -> Performance:
-        """The same on the other side."""
-        return replace(
-            self,
-            directions=segments.mirrored(self.directions),
-            positions=mirrored(self.positions, STANDARD_JOINTS),
-            **{
-                key: getattr(self, key)[:, segments.TWINS] for key in ("shake", "stretch", "seen", "measured")
-            },
-        )

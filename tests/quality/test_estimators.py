@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -7,6 +8,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import gftmocap as gm
+from gftmocap.features.summaries import VIEW_SIZES
 from gftmocap.quality import evaluate_quality
 from gftmocap.quality.learning.learners import _MIXES, KernelRidge
 from gftmocap.skeleton import LOWER_BODY_JOINTS
@@ -114,13 +116,16 @@ def test_scores_follow_the_truth_within_their_intervals(scorer):
 def test_left_out_predictions_equal_refitting_without_the_subject(monkeypatch):
     rng = np.random.default_rng(0)
     monkeypatch.setattr("gftmocap.quality.learning.learners._MIXES", _MIXES[:1])
-    views, targets = rng.normal(size=(12, 2, 1664)), rng.normal(size=12)
+    views, targets = rng.normal(size=(12, 2, sum(VIEW_SIZES))), rng.normal(size=12)
     model, held_out = KernelRidge.fit(views, targets, np.arange(12) // 3, np.ones(12), 0)
-    kernel = np.tensordot(_MIXES[0], np.exp(-model.space.distances(views) / 2), 1) + 1
-    for rows, values in ((slice(6, None), held_out[:3]), (slice(None), model.predict(views[:3]))):
-        wanted = np.repeat(targets, 2)[rows]
-        direct = kernel[:6, rows] @ np.linalg.solve(kernel[rows, rows] + 0.3 * np.eye(len(wanted)), wanted)
-        assert values == pytest.approx(direct.reshape(3, 2).mean(axis=1), abs=1e-5)
+    parts = np.split(model.space.examples, np.cumsum(VIEW_SIZES)[:-1], axis=1)
+    squares = (
+        np.array([cdist(part, part, "sqeuclidean") for part in parts]) / model.space.widths[:, None, None]
+    )
+    kernel = np.tensordot(_MIXES[0], np.exp(-squares / 2), 1).reshape(12, 2, 12, 2).mean(axis=(1, 3)) + 1
+    for rows, values in ((slice(3, None), held_out[:3]), (slice(None), model.predict(views[:3]))):
+        duals = np.linalg.solve(kernel[rows, rows] + 0.15 * np.eye(len(targets[rows])), targets[rows])
+        assert values == pytest.approx(kernel[:3, rows] @ duals, abs=1e-5)
 
 
 def test_another_exercise_and_damage_are_told_so(classifier, scorer, caplog):
@@ -213,7 +218,7 @@ def test_both_methods_learn_and_survive_saving(preset, tmp_path):
     "damage",
     [
         lambda state, model: model["ridge"].update(duals=np.zeros((3, 2))),
-        lambda state, model: model["ridge"]["space"].update(scale=np.zeros(1664)),
+        lambda state, model: model["ridge"]["space"].update(scale=np.zeros(sum(VIEW_SIZES))),
         lambda state, model: model.update(ridge=None, novelty=None),
         lambda state, model: model.update(joints=["tail"]),
         lambda state, model: model.update(signatures=model["signatures"] * np.nan),

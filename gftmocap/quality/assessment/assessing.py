@@ -25,7 +25,13 @@ from gftmocap.quality.assessment.reference import RECIPE, Reference, upright
 from gftmocap.quality.assessment.result import Assessment
 from gftmocap.quality.assessment.template import TOLERANCE_DEG, Template
 from gftmocap.quality.movement.damage import MOST_MISSING, SHORTEST_S, is_distinct, judgeable
-from gftmocap.quality.movement.likeness import another_exercise, hardly_tried, likeness, signatures
+from gftmocap.quality.movement.likeness import (
+    another_exercise,
+    hardly_tried,
+    likeness,
+    signatures,
+    usual_extents,
+)
 from gftmocap.skeleton import standard_subset
 from gftmocap.vectors import Mask, dot
 
@@ -209,7 +215,9 @@ def _doubts(performance: Performance, split: Split, reference: Reference) -> lis
     shown = signatures(np.where(ignored, REST, path) for path in paths)
     found = likeness(shown, reference.signatures).mean(axis=1).max()
     bars = reference.bars
-    if found < (least := min(bars.refused, _UNLIKE)) and not hardly_tried(shown[0], reference.signatures):
+    if found < (least := min(bars.refused, _UNLIKE)) and not hardly_tried(
+        shown[0], usual_extents(reference.signatures)
+    ):
         raise MotionError(another_exercise(performance.name, found, least))
     doubt = (
         f"{performance.name} is far from the references (likeness {max(found, 0):.2f}): either done very "

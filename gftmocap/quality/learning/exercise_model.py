@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from gftmocap.quality.movement.likeness import (
     effort,
     hardly_tried,
     likeness,
+    usual_extents,
 )
 from gftmocap.skeleton import STANDARD_JOINTS, standard_subset
 
@@ -79,14 +80,18 @@ class ExerciseModel:
         if not stacked.distinct.any():
             return cls(*known, None, 0.0, 0.0, **learned)
         clear, subjects = stacked.signatures[stacked.distinct], examples.subjects.people[stacked.distinct]
-        least = min(effort(signature, clear) for signature in stacked.signatures)
+        least = float(effort(stacked.signatures, usual_extents(clear)).min())
         return cls(*known, clear[:, :1], Bars.of(clear, subjects).refused, least, **learned)
 
     def answer(self, motions: Sequence[Motion], *, either_side: bool) -> Answers:
         """Judge motions."""
         found = summaries(motions, self.joints, self.modes, self.recipe)
-        refusals = [self._refusal(motion, summary) for motion, summary in zip(motions, found, strict=True)]
-        kept = {row: s for row, s in enumerate(found) if isinstance(s, Summary) and not refusals[row]}
+        refusals = [summary if isinstance(summary, str) else "" for summary in found]
+        made = {row: summary for row, summary in enumerate(found) if isinstance(summary, Summary)}
+        for rows in batches(np.array(list(made))):
+            for row, refusal in zip(rows, self._refusals([made[row] for row in rows]), strict=True):
+                refusals[row] = refusal
+        kept = {row: summary for row, summary in made.items() if not refusals[row]}
         values, novelty = np.full((2, len(motions)), np.nan)
         repaired = np.array([s.body.repaired if isinstance(s, Summary) else np.nan for s in found])
         for rows in batches(np.array(list(kept))):
@@ -99,23 +104,26 @@ class ExerciseModel:
                 novelty[rows] = self.novelty.predict(views)
         return Answers(values, novelty, repaired, refusals)
 
-    def _refusal(self, motion: Motion, summary: Summary | str) -> str:
-        if isinstance(summary, str):
-            return summary
+    def _refusals(self, found: list[Summary]) -> Iterator[str]:
         if self.signatures is None:
-            return ""
-        if summary.distinct and not hardly_tried(summary.signatures, self.signatures):
-            found = np.sort(likeness(summary.signatures[None], self.signatures)[0])
-            if found.mean() < self.least_likeness and found[-3:].mean() < _KINDRED:
-                return another_exercise(motion.name, float(found.mean()), self.least_likeness)
-        # Far from all examples a kernel's answer drifts to their average, which is a good score.
-        share = effort(summary.signatures, self.signatures)
-        if self.scale is not None and share < self.least_effort / 2:
-            return (
-                f"{motion.name}: gets no score, as it moves far less than any example ({share:.0%} of their "
-                f"usual range, and their least is {self.least_effort:.0%}). Add such attempts to training."
-            )
-        return ""
+            yield from [""] * len(found)
+            return
+        signed, usual = np.array([summary.signatures for summary in found]), usual_extents(self.signatures)
+        table = np.sort(likeness(signed, self.signatures), axis=1)
+        for summary, alike, share in zip(found, table, effort(signed, usual), strict=True):
+            name = summary.body.rough.name
+            unlike = alike.mean() < self.least_likeness and alike[-3:].mean() < _KINDRED
+            if unlike and summary.distinct and not hardly_tried(summary.signatures, usual):
+                yield another_exercise(name, float(alike.mean()), self.least_likeness)
+            # Far from all examples a kernel's answer drifts to their average, which is a good score.
+            elif self.scale is not None and share < self.least_effort / 2:
+                yield (
+                    f"{name}: gets no score, as it moves far less than any example ({share:.0%} of their "
+                    f"usual range, and their least is {self.least_effort:.0%}). Add such attempts to "
+                    "training."
+                )
+            else:
+                yield ""
 
     def to_state(self) -> dict[str, Any]:
         """All that was learned, as arrays and JSON."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -60,6 +61,5 @@ def _summary(motion: Motion | Body, joints: tuple[str, ...], modes: Array, recip
     except MotionError as error:
         return str(error)
     views, signed = summarise(performance, modes), signatures([performance.directions])[0]
-    return Summary(
-        performance.body, views.astype(np.float32), signed.astype(np.float32), is_distinct(performance)
-    )
+    body = replace(performance.body)  # without its smoothed copy, as a model keeps thousands
+    return Summary(body, views.astype(np.float32), signed.astype(np.float32), is_distinct(performance))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gftmocap.features.directions import TWINS, mirrored
+from gftmocap.learning.batches import batches
 from gftmocap.motion import Array
 from gftmocap.preprocess.standard_body import ARMS, LENGTHS, REST, SHANKS, THIGHS
 from gftmocap.vectors import dot, unit
@@ -17,6 +18,7 @@ from gftmocap.vectors import dot, unit
 _SCALES = np.sqrt(LENGTHS) * [1.5, 0.45, 1.5, 1.5, 0.5, 0.5, 0.5, 0.5, 1, 1, 1, 1]
 _LIMBS = ARMS + THIGHS + SHANKS
 _UPPER = np.triu_indices(REST.size)
+_TWICE_OFF_DIAGONAL = np.where(np.equal(*_UPPER), 1, np.sqrt(2))
 _ENDS = np.cumsum([len(_UPPER[0]), REST.size])
 SIGNATURE_SIZE = int(_ENDS[-1]) + len(REST)
 
@@ -27,10 +29,10 @@ _REFUSED_SHARE, _DOUBTED_SHARE = 0.45, 0.65  # of the examples' likeness to each
 
 def signatures(paths: Iterable[Array]) -> Array:
     """(paths, 2, SIGNATURE_SIZE): what tells each path's exercise, as done and on the other side."""
-    return np.array([[_signature(path), _signature(mirrored(path))] for path in paths])
+    return np.array([_both_sides(path) for path in paths])
 
 
-def _signature(directions: Array) -> Array:
+def _both_sides(directions: Array) -> Array:
     """Which segments move together and which way, the mean pose, and how much each segment moves.
 
     The first is the square root of the velocities' second moments. Each frame counts by the distance moved
@@ -38,10 +40,11 @@ def _signature(directions: Array) -> Array:
     """
     steps = (np.diff(directions, axis=0) * _SCALES[:, None]).reshape(-1, REST.size)
     values, vectors = np.linalg.eigh(steps.T / (np.sqrt(dot(steps, steps)) + 1e-9) @ steps)
-    root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-    pattern = unit(root[_UPPER] * np.where(np.equal(*_UPPER), 1, np.sqrt(2)))
-    extents = np.sqrt(LENGTHS * directions.var(axis=0).sum(axis=-1))
-    return np.concatenate([pattern, directions.mean(axis=0).ravel(), extents])
+    factor = (vectors * np.maximum(values, 0) ** 0.25).T.reshape(-1, *REST.shape)
+    factors = np.array([factor, mirrored(factor)]).reshape(2, REST.size, REST.size)
+    patterns = unit((factors.swapaxes(1, 2) @ factors)[:, *_UPPER] * _TWICE_OFF_DIAGONAL)
+    pose, extents = directions.mean(axis=0), np.sqrt(LENGTHS * directions.var(axis=0).sum(axis=-1))
+    return np.hstack([patterns, [pose.ravel(), mirrored(pose).ravel()], [extents, extents[TWINS]]])
 
 
 def checked_signatures(stored: Array) -> Array:
@@ -71,28 +74,30 @@ def likeness(these: Array, those: Array) -> Array:
     return np.asarray(table.max(axis=1))
 
 
-def _extents(signature: Array, examples: Array) -> tuple[Array, Array]:
-    """How much each segment or its twin moves: in one recording, and typically in the examples."""
-    ours, theirs = signature[0, _ENDS[-1] :], np.median(examples[:, 0, _ENDS[-1] :], axis=0)
-    return np.maximum(ours, ours[TWINS]), np.maximum(theirs, theirs[TWINS])
+def usual_extents(examples: Array) -> Array:
+    """How much each segment or its twin typically moves in some signatures."""
+    return _either_side(np.median(examples[:, 0, _ENDS[-1] :], axis=0))
 
 
-def effort(signature: Array, examples: Array) -> float:
-    """How far a recording moves what the exercise moves, as a share of what the examples typically do."""
-    ours, theirs = _extents(signature, examples)
-    return float(ours @ theirs**2 / ((theirs**3).sum() + 1e-12))
+def _either_side(extents: Array) -> Array:
+    return np.maximum(extents, extents[..., TWINS])
 
 
-def hardly_tried(signature: Array, examples: Array) -> bool:
+def effort(signed: Array, usual: Array) -> Array:
+    """How far signatures (…, 2, size) move what the exercise moves, as a share of its `usual_extents`."""
+    return np.asarray(_either_side(signed[..., 0, _ENDS[-1] :]) @ usual**2 / ((usual**3).sum() + 1e-12))
+
+
+def hardly_tried(signature: Array, usual: Array) -> bool:
     """Whether what the exercise moves stays nearly still, and nothing else moves in its place.
 
     That is a poor attempt, such as a shrug for an arm lift, however unlike the examples it is.
     """
-    ours, theirs = _extents(signature, examples)
+    ours = _either_side(signature[0, _ENDS[-1] :])
     reach, limbs, instead = (
-        np.linalg.norm(extents) for extents in (theirs, ours[_LIMBS], np.maximum(ours - 1.5 * theirs, 0))
+        np.linalg.norm(extents) for extents in (usual, ours[_LIMBS], np.maximum(ours - 1.5 * usual, 0))
     )
-    return bool(effort(signature, examples) < 0.3 and limbs < 0.3 * reach and instead < 0.12 * reach)
+    return bool(effort(signature, usual) < 0.3 and limbs < 0.3 * reach and instead < 0.12 * reach)
 
 
 class Bars(NamedTuple):
@@ -107,7 +112,7 @@ class Bars(NamedTuple):
 
         They stop short of the agreement of one person's recordings, since nobody else would reach that.
         """
-        return cls.among(likeness(examples, examples), groups)
+        return cls.among(np.vstack([likeness(part, examples) for part in batches(examples)]), groups)
 
     @classmethod
     def among(cls, table: Array, groups: NDArray[np.intp]) -> Bars:
