@@ -3,7 +3,6 @@ from . import files as files
 from . import gait as gait
 from . import io as io
 from . import kinematics as kinematics
-from . import learning as learning
 from . import matching as matching
 from . import parallel as parallel
 from . import player as player

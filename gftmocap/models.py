@@ -31,6 +31,13 @@ def save(estimator: Storable, path: PathLike) -> None:
 
     The file holds arrays and JSON only, so loading it runs no code. It includes the training recordings as
     they were prepared, from which `refit` learns again.
+
+    Args:
+        estimator: The fitted model.
+        path: The file, usually ending in `.npz`. One that exists is replaced.
+
+    Examples:
+        >>> gm.save(gm.ActionRecognizer().fit([gm.synthetic.exercise("curl")], ["curl"]), "model.npz")
     """
     name = type(estimator).__name__
     if name not in _PACKAGES:
@@ -39,7 +46,16 @@ def save(estimator: Storable, path: PathLike) -> None:
 
 
 def load(path: PathLike) -> Any:
-    """Read an estimator that `save` wrote. A damaged, foreign or newer file raises a MotionError."""
+    """Read an estimator that `save` wrote. A damaged, foreign or newer file raises a MotionError.
+
+    Args:
+        path: The model's file, of this release or an earlier one.
+
+    Examples:
+        >>> gm.save(gm.ActionRecognizer().fit([gm.synthetic.exercise("curl")], ["curl"]), "model.npz")
+        >>> gm.load("model.npz").classes_.tolist()
+        ['curl']
+    """
     version, stored = read_archive(path, "model", FORMAT_VERSION)
     try:
         name, state = stored["estimator"], stored["state"]

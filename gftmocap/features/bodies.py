@@ -12,6 +12,8 @@ from gftmocap import preprocess
 from gftmocap.motion import Motion
 from gftmocap.parallel import parallel_map
 from gftmocap.preprocess import Body, Recipe
+from gftmocap.preprocess import joints as choosing
+from gftmocap.preprocess.size import standard_size
 from gftmocap.skeleton import is_standard
 from gftmocap.spectral import GraphLike, resolve_basis
 
@@ -36,12 +38,12 @@ EXERCISE_RECIPE = replace(
 
 def usable_joints(motion: Motion) -> tuple[str, ...]:
     """The standard joints that are seen in half of the frames: at least five."""
-    return preprocess.usable_joints(motion, CLIP_RECIPE)
+    return choosing.usable_joints(motion, CLIP_RECIPE)
 
 
 def check_comparable(motion: Motion) -> None:
     """Refuse a motion that has too few joints to be compared with others, or no size."""
-    preprocess.standard_size(motion.select(usable_joints(motion)))
+    standard_size(motion.select(usable_joints(motion)))
 
 
 def shared_joints(motions: Iterable[Motion], graph: GraphLike = "natural") -> tuple[str, ...]:
@@ -53,9 +55,9 @@ def shared_joints(motions: Iterable[Motion], graph: GraphLike = "natural") -> tu
     if not is_standard((basis := resolve_basis(graph)).joints):
         own = tuple(basis.joints[i] for i in np.argsort(basis.vectors[:, 1].round(9), kind="stable"))
         for motion in motions:
-            preprocess.attached_joints(motion, own, CLIP_RECIPE)
+            choosing.attached_joints(motion, own, CLIP_RECIPE)
         return own
-    joints, note = preprocess.shared_joints(motions, CLIP_RECIPE)
+    joints, note = choosing.shared_joints(motions, CLIP_RECIPE)
     if note:
         logging.getLogger(__name__).warning("Only %s are compared. %s", ", ".join(joints), note)
     return joints

@@ -9,7 +9,7 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.features.bodies import UNCUT_RECIPE, shared_joints
 from gftmocap.features.uncut import Uncut, facing_forwards, frame_descriptors
-from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
+from gftmocap.features.views import DEFAULT_GRAPH, Views
 from gftmocap.matching import Chain
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Body, prepare, sample_at
@@ -34,11 +34,11 @@ def to_chain(
     motion: Motion | Body,
     *,
     joints: Sequence[str] | None = None,
-    features: str | Sequence[str] = DEFAULT_FEATURES,
+    features: str | Sequence[str] = ("fourier", "inclinations", "spans"),
     graph: GraphLike = DEFAULT_GRAPH,
     n_nodes: int | None = None,
 ) -> Chain:
-    """A motion's pose and velocity as `gftmocap match` aligns them and `spot` scans them.
+    """A motion's pose and velocity as `gftmocap match` aligns them.
 
     Positions are on the standard body, facing +z. Frames in which a joint is missing even after repair are
     left out. Chains to be matched need the same `joints`, `features` and `graph`.
@@ -49,6 +49,10 @@ def to_chain(
         features: Names from `FEATURES`. All describe the pose, and the first its velocity too.
         graph: The skeleton graph of the "fourier" features.
         n_nodes: So many evenly spaced times, in place of the recording's frames.
+
+    Examples:
+        >>> gm.features.to_chain(gm.synthetic.exercise("squat"), n_nodes=20)
+        Chain(20 nodes, 122 dimensions, 15 joints)
     """
     if joints is None and isinstance(motion, Motion):
         joints = shared_joints([motion], graph)

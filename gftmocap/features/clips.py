@@ -12,20 +12,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gftmocap.features.bodies import CLIP_RECIPE
+from gftmocap.features.hands import holding_hands, without_hands
 from gftmocap.motion import Array, Motion
 from gftmocap.parallel import parallel_map
-from gftmocap.preprocess import (
-    Body,
-    Recipe,
-    mirrored,
-    own_heading,
-    paced_frames,
-    pelvis_path,
-    prepare,
-    rescale_bones,
-    rotate,
-    sample_at,
-)
+from gftmocap.preprocess import Body, Recipe, pelvis_path, prepare, rescale_bones, rotate, sample_at
+from gftmocap.preprocess.facing import own_heading
+from gftmocap.preprocess.mirroring import mirrored
+from gftmocap.preprocess.pace import paced_frames
 from gftmocap.preprocess.size import midpoint
 from gftmocap.skeleton import is_standard
 from gftmocap.vectors import length
@@ -55,8 +48,11 @@ def frames_of(body: Body) -> Array:
     motion = body.motion
     origin = pelvis_path(motion) if (hips := midpoint(motion, "hip")) is None else hips
     # A bone in a flat recording is as short as it looks, and nobody knows the build of a user's own skeleton.
-    plain = motion.flat or not is_standard(motion.joints)
-    poses = motion.positions - origin[:, None] if plain else rescale_bones(motion).positions
+    if motion.flat or not is_standard(joints := without_hands(motion.joints)):
+        poses = motion.positions - origin[:, None]
+    else:
+        poses = rescale_bones(motion).positions
+        poses = poses if joints == motion.joints else holding_hands(poses, motion)
     points = np.concatenate([poses, origin[:, None]], axis=1)
     if motion.n_frames == 1:
         points = points.repeat(2, axis=0)

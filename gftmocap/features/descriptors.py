@@ -58,6 +58,14 @@ def paper_angles(motion: Motion) -> Array:
     Inclination is 0 for a straight limb. Azimuth turns about the first bone from the torso's leftward axis;
     it jumps at ±π, and in a straight limb it is noise. η is the angle between the torso's forward axis and z,
     the sensor's axis.
+
+    Args:
+        motion: A body, usually from `prepare`.
+
+    Examples:
+        >>> squat = gm.features.prepare(gm.synthetic.exercise("squat"))
+        >>> gm.features.paper_angles(squat).shape
+        (76, 29)
     """
     basis = torso_basis(motion)
     inward, normal, inclination = _bends(motion.positions @ basis.transpose(0, 2, 1), motion.joints)
@@ -71,6 +79,15 @@ def angle_descriptors(motion: Motion) -> Array:
 
     Each triple gives its inclination in radians and, for its azimuth, the normal of its plane in the torso
     basis, which shrinks to nothing as the limb straightens. Last comes the trunk's tilt from vertical.
+
+    Args:
+        motion: A body, usually from `prepare`.
+
+    Examples:
+        >>> squat = gm.features.prepare(gm.synthetic.exercise("squat"))
+        >>> tilt = gm.features.angle_descriptors(squat)[:, -1]
+        >>> round(np.degrees(tilt.max()))
+        25
     """
     basis = torso_basis(motion)
     _, normal, inclination = _bends(motion.positions @ basis.transpose(0, 2, 1), motion.joints)
@@ -82,6 +99,14 @@ def distance_descriptors(motion: Motion) -> Array:
     """The distance of each pair of joints, times √2, in the order of `numpy.triu_indices`.
 
     The paper's 210 distances hold each pair twice. These 105 put any two poses equally far apart.
+
+    Args:
+        motion: A body, whose unit of length the distances have.
+
+    Examples:
+        >>> squat = gm.features.prepare(gm.synthetic.exercise("squat"))
+        >>> gm.features.distance_descriptors(squat).shape
+        (76, 105)
     """
     first, second = np.triu_indices(len(motion.joints), 1)
     axes = motion.positions.transpose(2, 0, 1)
@@ -93,6 +118,16 @@ def fourier_descriptors(motion: Motion, graph: GraphLike = "bilateral", *, n_mod
     """Each frame's coefficients of the `n_modes` smoothest modes, (frames, modes · 3).
 
     All the modes together would put poses exactly as far apart as their positions do.
+
+    Args:
+        motion: A body, usually from `prepare`.
+        graph: A skeleton graph's name or file, a networkx graph or a `Basis`.
+        n_modes: How many modes, from the lowest frequency up.
+
+    Examples:
+        >>> squat = gm.features.prepare(gm.synthetic.exercise("squat"))
+        >>> gm.features.fourier_descriptors(squat, n_modes=4).shape
+        (76, 12)
     """
     coefficients = resolve_basis(graph, motion).transform(motion)
     return np.reshape(coefficients[:, :n_modes], (motion.n_frames, -1))

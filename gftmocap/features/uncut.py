@@ -12,7 +12,8 @@ from gftmocap.features.bodies import UNCUT_RECIPE
 from gftmocap.features.clips import cut_clip, frames_of
 from gftmocap.features.views import Views
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, own_heading, prepare, rotate
+from gftmocap.preprocess import Body, Recipe, prepare, rotate
+from gftmocap.preprocess.facing import own_heading
 
 Spans: TypeAlias = NDArray[np.intp]
 """(spans, 2): first and last frames."""

@@ -35,6 +35,10 @@ def subject_splits(
             names the subjects to train on.
         motions: The recordings. Subjects who have the same one, or clips that overlap, then stay together.
         random_state: Seeds the folds and halves.
+
+    Examples:
+        >>> gm.recognition.subject_splits(["s1", "s1", "s2", "s3"], "odd")
+        [(array([0, 1, 3]), array([2]))]
     """
     if motions is not None:
         return splits_of(Subjects.of(subjects, motion_list(motions)), subjects, split, random_state)

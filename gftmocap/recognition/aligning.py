@@ -15,7 +15,8 @@ from gftmocap.features.chains import to_chain
 from gftmocap.features.views import DEFAULT_GRAPH
 from gftmocap.matching import Chain, Match, TripletMatcher
 from gftmocap.motion import Motion
-from gftmocap.preprocess import Body, for_kind_of, prepare
+from gftmocap.preprocess import Body, prepare
+from gftmocap.preprocess.kinds import for_kind_of
 from gftmocap.spectral import GraphLike
 
 ALIGNER = TripletMatcher(window=8, time_weight=1.0, shape_weight=0.004)
@@ -81,7 +82,19 @@ def align(
     """Place all of `model` in `scene`, whatever their rates, sensors, headings and body sizes.
 
     Standing before and after the model's movement is left out. If the model lasts over 1.5 times as long
-    as the scene, the two swap roles, and a note says so. The `graph` may be a skeleton of your own.
+    as the scene, the two swap roles, and a note says so.
+
+    Args:
+        model: The movement to place.
+        scene: The recording to place it in.
+        matcher: The window and the weights of the energy's terms.
+        graph: The skeleton graph of the Fourier features. It may be a skeleton of your own.
+
+    Examples:
+        >>> quick, slow = (gm.synthetic.exercise("squat", duration_s=seconds) for seconds in (2, 3))
+        >>> table = gm.recognition.align(quick, slow).table
+        >>> round(float(np.polyfit(table["model_s"], table["scene_s"], 1)[0]), 1)
+        1.5
     """
     joints = shared_joints([model, scene], graph)
     recipe = for_kind_of([model, scene], CLIP_RECIPE, "depth", "travel")

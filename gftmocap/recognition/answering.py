@@ -12,12 +12,13 @@ import numpy as np
 from gftmocap.errors import MotionError
 from gftmocap.features.clips import sample_clip
 from gftmocap.features.examples import described
+from gftmocap.features.hands import joints_to_judge
 from gftmocap.features.key_poses import paper_chain
 from gftmocap.labels import Codes
 from gftmocap.learning.batches import batches
 from gftmocap.learning.calibration import Answers
 from gftmocap.motion import Motion
-from gftmocap.preprocess import Body, attached_joints
+from gftmocap.preprocess import Body
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 from gftmocap.spectral import GraphLike
@@ -25,7 +26,7 @@ from gftmocap.spectral import GraphLike
 Method: TypeAlias = PaperMethod | SpectralMethod
 
 
-class Answered(NamedTuple):
+class Batch(NamedTuple):
     """The rows of some motions, their bodies, the method that judged them, and its answers."""
 
     rows: Codes
@@ -35,7 +36,7 @@ class Answered(NamedTuple):
 
 
 @dataclass(eq=False)
-class Answerer:
+class Predictor:
     """A fitted method with its graph and its examples' bodies, and its latest version on fewer joints."""
 
     method: Method
@@ -43,21 +44,21 @@ class Answerer:
     bodies: Sequence[Body]
     _latest: SpectralMethod | None = None
 
-    def answers(self, motions: Sequence[Motion], *, mirror: bool) -> Iterator[Answered]:
+    def answers(self, motions: Sequence[Motion], *, mirror: bool) -> Iterator[Batch]:
         """The motions' answers, some at a time and in no order."""
         whole = self.method
         if isinstance(whole, PaperMethod):
             bodies, scenes = described(paper_chain, motions, whole.joints, whole.recipe)
-            yield Answered(np.arange(len(motions)), bodies, whole, whole.answer(scenes))
+            yield Batch(np.arange(len(motions)), bodies, whole, whole.answer(scenes))
             return
         alike: dict[tuple[str, ...], list[int]] = {}
         for row, motion in enumerate(motions):
-            alike.setdefault(attached_joints(motion, whole.joints, whole.recipe), []).append(row)
+            alike.setdefault(joints_to_judge(motion, whole.joints, whole.recipe), []).append(row)
         for joints, rows in alike.items():
             method = self.spectral(motions[rows[0]], "recognize")
             for batch in batches(np.array(rows)):
                 bodies, clips = described(sample_clip, [motions[row] for row in batch], joints, whole.recipe)
-                yield Answered(batch, bodies, method, method.answer(np.array(clips), mirror=mirror))
+                yield Batch(batch, bodies, method, method.answer(np.array(clips), mirror=mirror))
 
     def whole(self, purpose: str) -> SpectralMethod:
         """The default method, which alone can serve this purpose."""
@@ -68,7 +69,7 @@ class Answerer:
     def spectral(self, motion: Motion, purpose: str) -> SpectralMethod:
         """The default method; for a motion that lacks joints, learned again without them."""
         method = self.whole(purpose)
-        joints = attached_joints(motion, method.joints, method.recipe)
+        joints = joints_to_judge(motion, method.joints, method.recipe)
         if joints == method.joints:
             return method
         if self._latest is None or self._latest.joints != joints:

@@ -17,6 +17,7 @@ from gftmocap.errors import MotionError
 from gftmocap.features.bodies import CLIP_RECIPE, PAPER_RECIPE, prepare_all, shared_joints
 from gftmocap.features.clips import sample_clip
 from gftmocap.features.examples import described
+from gftmocap.features.hands import with_hands, without_hands
 from gftmocap.features.key_poses import paper_chain
 from gftmocap.features.stored import graph_from_state, graph_to_state
 from gftmocap.features.views import DEFAULT_FEATURES, DEFAULT_GRAPH, Views
@@ -25,9 +26,10 @@ from gftmocap.learning.stored import kept
 from gftmocap.learning.subjects import Subjects
 from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import Body, Recipe, for_kind_of
-from gftmocap.recognition.answering import Answerer, Method
-from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Comparer
+from gftmocap.preprocess import Body, Recipe
+from gftmocap.preprocess.kinds import for_kind_of
+from gftmocap.recognition.answering import Method, Predictor
+from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Metric
 from gftmocap.recognition.classifying.explanation import Explanation, explain
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod, choose_examples
@@ -50,11 +52,14 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
     Args:
         preset: None, or "celiktutan2013" for that paper's method, which is less accurate. It has features of
             its own and does not mirror.
-        features: Names from `features.FEATURES`. All describe the pose, and the first its movement too.
+        features: Names from `features.FEATURES`. The first is aligned and gives the body's covariance. Any
+            others give the shape's covariance, with the joints' heights and speeds.
         graph: The skeleton graph of the "fourier" features. One with other than the standard joints is a
             skeleton of your own, such as a hand.
         matcher: A `TripletMatcher` in place of the method's own. `set_params` and grid searches change its
             fields as `matcher__window` and so on.
+        limbs: Also compare each limb and the trunk by itself, so that a badly tracked one does less harm.
+            The arms include the hands if every training clip has both.
         mirror: Take a movement done with the other side for the same movement. Classes that their side
             tells apart, such as left and right kicks, are kept apart either way.
         mining: Whether the paper's preset keeps only the prototypes that graph mining chooses.
@@ -65,10 +70,16 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
     Attributes:
         classes_: The labels, in the order of `predict_proba`'s columns.
-        joints_: The joints that all the training clips had.
+        joints_: The standard joints that all the training clips had, and the hands if all had those.
         recipe_: How clips are prepared.
         examples_: DataFrame(path, label) of the training clips that were kept.
         label_column_: Where `gftmocap recognize` finds a manifest's labels: "label", or as `train` was told.
+
+    Examples:
+        >>> names = ["squat", "curl", "side_kick"]
+        >>> recognizer = gm.ActionRecognizer().fit([gm.synthetic.exercise(name) for name in names], names)
+        >>> recognizer.predict([gm.synthetic.exercise("curl", height_m=1.3, rate=100)]).tolist()
+        ['curl']
     """
 
     # Under scikit-learn's metadata routing, subjects arrive without being asked for.
@@ -86,6 +97,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         features: str | Sequence[str] = DEFAULT_FEATURES,
         graph: GraphLike = DEFAULT_GRAPH,
         matcher: TripletMatcher | None = None,
+        limbs: bool = True,
         mirror: bool = True,
         mining: bool = True,
         learn_order: bool = True,
@@ -96,6 +108,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         self.features = features
         self.graph = graph
         self.matcher = matcher
+        self.limbs = limbs
         self.mirror = mirror
         self.mining = mining
         self.learn_order = learn_order
@@ -134,8 +147,11 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
                 occurrence of the actions in the recordings that it names.
         """
         clips = checked_segments(recordings, segments)
-        self.fit(clips, segments["label"], segments.get("subject"))
-        joints = self._answering.whole("spot").joints
+        recipe, joints = self.preparation(clips)
+        joints = without_hands(joints)  # or a recording that lacks them would have no use of the edges
+        named = encoded(segments["label"], clips, "label")
+        self._learn(clips, recipe, joints, *named, Subjects.of(segments.get("subject"), clips))
+        self._predictor.whole("spot")
         owners, paths = pd.factorize(segments["path"], sort=True)
         wholes = prepare_all([recordings[path] for path in paths], uncut_recipe(self.recipe_), joints)
         subjects = Subjects.of(segments.get("subject"), [recordings[path] for path in segments["path"]])
@@ -171,7 +187,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, motions: Iterable[Motion]) -> Array:
         """(motions, classes): the probabilities, given that each motion is one of the classes."""
-        answered = self._answerer().answers(motion_list(motions), mirror=self.mirror)
+        answered = self._fitted().answers(motion_list(motions), mirror=self.mirror)
         judged = [(rows, m.calibration.probabilities(a.scores)) for rows, _, m, a in answered]
         order = np.argsort(np.concatenate([rows for rows, _ in judged]))
         return np.vstack([probabilities for _, probabilities in judged])[order]
@@ -186,7 +202,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         """
         motions = motion_list(motions)
         tables = []
-        for rows, bodies, method, answers in self._answerer().answers(motions, mirror=self.mirror):
+        for rows, bodies, method, answers in self._fitted().answers(motions, mirror=self.mirror):
             nearest, distances = answers.nearest(method.labels)
             columns = {
                 "path": [motions[row].name for row in rows],
@@ -196,7 +212,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
                 "nearest": self.examples_["path"].to_numpy()[nearest],
                 "distance": distances,
                 "mirrored": answers.mirrored,
-                "without": self._answering.lacking(method.joints),
+                "without": self._predictor.lacking(method.joints),
                 "repaired": [body.repaired for body in bodies],
             }
             tables.append(pd.DataFrame(columns, index=rows))
@@ -204,9 +220,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
     def explain(self, motion: Motion) -> Explanation:
         """Why a motion got its label: the nearest examples, the alignment, the deciding joints and modes."""
-        return explain(
-            self._answerer().spectral(motion, "explain"), motion, self.examples_, mirror=self.mirror
-        )
+        return explain(self._fitted().spectral(motion, "explain"), motion, self.examples_, mirror=self.mirror)
 
     def spot(self, motion: Motion) -> pd.DataFrame:
         """Find the actions in an uncut recording, in time order.
@@ -214,7 +228,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         The columns are `label`, `repetition` (the count of that label so far), `start_s`, `end_s`,
         `probability`, `mirrored`, and the share of the whole recording that was `repaired`.
         """
-        method = self._answerer().spectral(motion, "spot")
+        method = self._fitted().spectral(motion, "spot")
         locator = self.locator_ if method is self.method_ else None
         if self.locator_ and not locator:
             _logger.warning(
@@ -224,13 +238,19 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
 
     def preparation(self, motions: Sequence[Motion]) -> tuple[Recipe, tuple[str, ...]]:
         """The recipe and the joints on which these motions would be learned."""
-        recipe, graph = (PAPER_RECIPE, DEFAULT_GRAPH) if self.preset == PAPER else (CLIP_RECIPE, self.graph)
-        return for_kind_of(motions, recipe, "depth", "travel"), shared_joints(motions, graph)
+        if self.preset == PAPER:
+            return for_kind_of(motions, PAPER_RECIPE, "depth", "travel"), shared_joints(motions)
+        recipe, joints = (
+            for_kind_of(motions, CLIP_RECIPE, "depth", "travel"),
+            shared_joints(motions, self.graph),
+        )
+        return recipe, with_hands(joints, motions, recipe) if self.limbs else joints
 
-    def comparer(self, clips: Array, joints: Sequence[str]) -> Comparer:
+    def metric(self, clips: Array, joints: Sequence[str]) -> Metric:
         """What compares clips under these settings. Only the "pca" features learn from `clips`."""
         features = (self.features,) if isinstance(self.features, str) else self.features
-        return Comparer(Views.of(joints, features, self.graph, clips), self.matcher or DEFAULT_MATCHER)
+        views = Views.of(joints, features, self.graph, clips, limbs=self.limbs)
+        return Metric(views, self.matcher or DEFAULT_MATCHER)
 
     def to_state(self) -> dict[str, Any]:
         """Parameters and all that was learned, for `gftmocap.save`."""
@@ -269,7 +289,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         examples = None if stored is None else Examples.from_state(stored, *known)
         recognizer._keep(method, classes, names, examples).label_column_ = str(state["label_column"])
         if state["locator"] and isinstance(method, SpectralMethod):
-            views, clip = method.comparer.views, method.clips[0]
+            views, clip = method.metric.views, method.clips[0]
             recognizer.locator_ = Locator.from_state(state["locator"], views, clip, len(classes))
         return recognizer
 
@@ -295,7 +315,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
             bodies, sampled = described(sample_clip, given, joints, recipe)
             clips, rows = np.array(sampled), choose_examples(labels, self.random_state)
             method = SpectralMethod.fit(
-                recipe, self.comparer(clips, joints), clips, labels, subjects, rows, mirror=self.mirror
+                recipe, self.metric(clips, joints), clips, labels, subjects, rows, mirror=self.mirror
             )
         else:
             raise ValueError(f"There is no preset {self.preset!r}; the only one is {PAPER!r}.")
@@ -305,7 +325,7 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
     def _learn_edges(self, segments: Segments) -> ActionRecognizer:
         examples = self._examples = kept(self._examples)._replace(segments=segments)
         self.locator_ = fit_locator(
-            self._answering.whole("spot").comparer.views,
+            self._predictor.whole("spot").metric.views,
             segments,
             examples.labels,
             learn_order=self.learn_order,
@@ -324,10 +344,10 @@ class ActionRecognizer(ClassifierMixin, BaseEstimator):
         self.method_, self.classes_, self.joints_ = method, classes, method.joints
         self.recipe_, self.locator_, self.label_column_ = method.recipe, None, "label"
         bodies = [examples.bodies[row] for row in examples.chosen] if examples else []
-        self._examples, self._answering = examples, Answerer(method, self.graph, bodies)
+        self._examples, self._predictor = examples, Predictor(method, self.graph, bodies)
         self.examples_ = pd.DataFrame({"path": names, "label": classes[method.labels]})
         return self
 
-    def _answerer(self) -> Answerer:
+    def _fitted(self) -> Predictor:
         check_is_fitted(self)
-        return self._answering
+        return self._predictor

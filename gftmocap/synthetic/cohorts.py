@@ -59,7 +59,12 @@ def walking_cohort(
 
 
 def exercise_cohort(
-    *, n_subjects: int = 6, n_trials: int = 2, exercises: Sequence[str] = EXERCISES, random_state: int = 0
+    *,
+    n_subjects: int = 6,
+    n_trials: int = 2,
+    exercises: Sequence[str] = EXERCISES,
+    diversity: float = 0.0,
+    random_state: int = 0,
 ) -> tuple[list[Motion], pd.DataFrame]:
     """Single repetitions of several exercises by several people.
 
@@ -67,6 +72,8 @@ def exercise_cohort(
         n_subjects: The people.
         n_trials: The recordings of each exercise by each person.
         exercises: Names that `exercise` takes.
+        diversity: From 0, where everyone does each exercise well, to 1, where postures differ by about 15°
+            a joint and some make only a third of the movement. A mean pose then no longer tells the exercise.
         random_state: The seed.
 
     Returns:
@@ -79,6 +86,8 @@ def exercise_cohort(
         0  synthetic_s01_curl1     s01  curl
         1  synthetic_s02_curl1     s02  curl
     """
+    if not 0 <= diversity <= 1:
+        raise ValueError(f"diversity must be from 0 to 1, not {diversity!r}.")
     rng = np.random.default_rng(random_state)
     motions, rows = [], []
     for person in range(n_subjects):
@@ -89,8 +98,9 @@ def exercise_cohort(
                     label,
                     duration_s=pace * rng.uniform(0.9, 1.1),
                     height_m=height,
-                    amplitude=rng.uniform(0.93, 1.07),
-                    style_deg=2,
+                    amplitude=rng.uniform(0.93 - 0.6 * diversity, 1.07),
+                    style_deg=2 + 6 * diversity,
+                    posture_deg=15 * diversity,
                     noise_m=0.003,
                     random_state=rng,
                 )

@@ -47,6 +47,7 @@ def exercise(
     height_m: float = 1.75,
     amplitude: float = 1.0,
     style_deg: float = 0.0,
+    posture_deg: float = 0.0,
     noise_m: float = 0.0,
     random_state: int | np.random.Generator = 0,
 ) -> Motion:
@@ -60,8 +61,9 @@ def exercise(
         height_m: The person's stature.
         amplitude: Multiplies every angle. At 1 a squat bends the knees by 95°.
         style_deg: The standard deviation of a random change to each joint's peak angle.
+        posture_deg: The same for the angle from which each joint starts, and to which it returns.
         noise_m: The standard deviation of Gaussian noise on each coordinate.
-        random_state: The seed or generator of the style and the noise.
+        random_state: The seed or generator of the style, the posture and the noise.
 
     Examples:
         >>> gm.synthetic.exercise("squat", repetitions=3, amplitude=0.7)
@@ -77,7 +79,8 @@ def exercise(
 
     def turn(joint: str) -> Array:
         forwards, left = _PEAKS[name].get(joint, (0, 0)) + rng.normal(0, style_deg, 2)
-        turns = Rotation.from_rotvec(np.outer(effort, [-forwards, 0, left]), degrees=True)
+        rest = rng.normal(0, posture_deg, 3) * [1, 0, 1] if posture_deg else 0
+        turns = Rotation.from_rotvec(rest + np.outer(effort, [-forwards, 0, left]), degrees=True)
         return np.asarray(turns.as_matrix())
 
     paths, frames = {"pelvis": np.zeros((len(times), 3))}, {"pelvis": turn("pelvis")}

@@ -4,6 +4,8 @@ import pytest
 import gftmocap as gm
 from gftmocap import features
 from gftmocap.features.clips import clip_times, mirror_clips
+from gftmocap.features.covariances import covariances
+from gftmocap.features.views import directions
 from gftmocap.preprocess import rotate
 from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
 
@@ -129,20 +131,30 @@ def test_a_joint_lost_to_the_end_of_a_walk_stays_with_the_body():
     assert clip[:, 0, 0, 1].min() > 1.35
 
 
-def test_the_covariance_view_is_the_matrix_logarithm():
+def test_the_covariances_are_matrix_logarithms():
+    """The body's has more channels than a clip has samples, and a leg's fewer."""
     from scipy.linalg import logm
 
     clips = np.array([features.sample_clip(m, LOWER_BODY_JOINTS) for m in (KICK, SQUAT)])
     views = features.Views.of(LOWER_BODY_JOINTS, ["positions"])
-    logarithms = []
-    for pose, movement in zip(views.pose(clips), views.movement(clips), strict=True):
-        clock = np.linspace(-0.5, 0.5, 32), np.full(32, 0.3)
-        rows = np.column_stack([0.7 * pose[:, :21], 0.7 * movement[:, :21], pose[:, 21:], *clock])
-        logarithms.append(logm(rows.T @ rows / 32 + 0.02 * np.eye(47)))
-    ours = views.covariance(clips)
-    assert np.linalg.norm(ours[0] - ours[1]) == pytest.approx(
-        np.linalg.norm(np.subtract(*logarithms)), rel=1e-4
+    bones = 1.5 * np.diff(clips[:, :, :, 4:7], axis=3).reshape(2, 32, 2, 6)
+    clock, travel = (np.linspace(-0.5, 0.5, 32), np.full(32, 0.3)), views.pose(clips)[..., 21:]
+    body = views.pose(clips)[..., :21], views.movement(clips)[..., :21]
+    whole, _, right_leg = covariances(views, clips)
+    for ours, (poses, moves) in (whole, body), (right_leg, (bones[:, :, 0], directions(bones[:, :, 1]))):
+        rows = [np.column_stack([0.7 * poses[i], 0.7 * moves[i], travel[i], *clock]) for i in (0, 1)]
+        kick, squat = (logm(own.T @ own / 32 + 0.02 * np.eye(own.shape[1])) for own in rows)
+        assert np.linalg.norm(ours[0] - ours[1]) == pytest.approx(np.linalg.norm(kick - squat), rel=1e-4)
+
+
+def test_the_shape_covariance_is_the_same_for_a_body_tracked_back_to_front():
+    clips = features.sample_clip(SQUAT, STANDARD_JOINTS)[None]
+    views = features.Views.of(STANDARD_JOINTS)
+    (body, shape, *_), (flipped_body, flipped_shape, *_) = (
+        covariances(views, clips * [1, 1, depth]) for depth in (1, -1)
     )
+    np.testing.assert_allclose(flipped_shape, shape, atol=1e-4)
+    assert np.linalg.norm(flipped_body - body) > 3
 
 
 def test_fewer_poses_than_key_poses_stay_as_they_are():

@@ -3,6 +3,8 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.feature_selection import f_classif
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
 
 from gftmocap.learning.calibration import Calibration
 from gftmocap.recognition.classifying.mining import discriminability, mine, representability
@@ -14,28 +16,30 @@ POINTS = RNG.normal(size=(30, 4)) + 2 * np.eye(4)[LABELS]
 DISTANCES = cdist(POINTS, POINTS)
 
 
-def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge():
-    folds, targets = np.arange(30) // 6, np.eye(3)[LABELS]
-    ridge, held_out = Regression.fit(DISTANCES[None], np.arange(30), LABELS, folds)
-    usual = DISTANCES.mean(axis=1)
-    kernel, peer = (
-        1 + np.exp(-DISTANCES / np.sqrt(np.outer(usual, usual))),
-        KernelRidge(0.05, kernel="precomputed"),
-    )
-    np.testing.assert_allclose(
-        ridge.scores(DISTANCES[None]), peer.fit(kernel, targets).predict(kernel), atol=1e-6
-    )
-    np.testing.assert_allclose(
-        held_out[:6], peer.fit(kernel[6:, 6:], targets[6:]).predict(kernel[:6, 6:]), atol=1e-6
-    )
+def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge_and_then_its_ridge():
+    folds, targets, identity = np.arange(30) // 6, np.eye(3)[LABELS], np.eye(3)
+    ridge, held_out = Regression.fit(DISTANCES[None] / 3, np.eye(1), np.arange(30), LABELS, folds)
+    kernel = 1 + np.exp(-DISTANCES / 3)
+    peer = KernelRidge(0.05, kernel="precomputed")
+    left_out = cross_val_predict(peer, kernel, targets, cv=KFold(5))
+
+    def correction(rows):
+        scores, count = left_out[rows], len(targets[rows]) / 3
+        mapping = (
+            identity + Ridge(0.3 * count, fit_intercept=False).fit(scores, targets[rows] - scores).coef_.T
+        )
+        return mapping / mapping.diagonal().mean()
+
+    wanted = peer.fit(kernel, targets).predict(kernel) @ correction(slice(None))
+    np.testing.assert_allclose(ridge.scores(DISTANCES[None] / 3), wanted, atol=1e-5)
+    np.testing.assert_allclose(held_out[:6], left_out[:6] @ correction(slice(6, None)), atol=1e-5)
 
 
 def test_a_view_of_noise_gets_little_weight():
+    """Every view keeps a twelfth."""
     noise = RNG.normal(size=(30, 4))
-    ridge, _ = Regression.fit(
-        np.stack([DISTANCES, cdist(noise, noise)]), np.arange(30), LABELS, np.arange(30) // 6
-    )
-    assert ridge.weights[1] < 0.1
+    views = np.stack([DISTANCES, cdist(noise, noise)]) / 3
+    assert Regression.fit(views, np.eye(2), np.arange(30), LABELS, np.arange(30) // 6)[0].weights[1] < 0.15
 
 
 def test_calibration_recovers_the_sharpness_that_made_the_labels():

@@ -40,6 +40,13 @@ def test_one_example_counts_repetitions_at_another_pace_and_nothing_else(duratio
     assert model.spot(exercise("knee_lift", repetitions=2, duration_s=duration_s)).empty
 
 
+def test_someone_unlike_every_example_is_still_counted():
+    taught, table = gm.synthetic.exercise_cohort(n_subjects=3, n_trials=1)
+    model = gm.ActionRecognizer().fit(taught, table["label"], table["subject"])
+    stooped = exercise("arm_raise", repetitions=3, amplitude=0.6, posture_deg=12, noise_m=0.01)
+    assert model.spot(stooped)["label"].tolist() == ["arm_raise"] * 3
+
+
 def test_nothing_is_found_in_stillness_one_frame_or_a_gap(trained):
     squats = exercise(repetitions=3)
     positions = squats.positions.copy()

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gftmocap.features.clips import clip_times, mirror_clips, sample_clips
+from gftmocap.features.clips import SAMPLES, clip_times, mirror_clips, sample_clips
 from gftmocap.features.views import Views
 from gftmocap.motion import Array, Motion
-from gftmocap.recognition.classifying.comparing import NODES, VIEWS
 from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 from gftmocap.skeleton import mirror_indices
 
 _SHOWN = 5
+_NODES = np.arange(1, SAMPLES, 2)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,8 +63,9 @@ def explain(method: SpectralMethod, motion: Motion, examples: pd.DataFrame, *, m
     rows = [int(np.where(method.labels == label, distances, np.inf).argmin()) for label in leaders]
     frames, answer = _differences(method, method.clips[rows[0]], clip)
     rival = _differences(method, method.clips[rows[-1]], clip)[1]
-    modes, labels = method.comparer.views.modes, examples["label"].iloc[rows].tolist()
+    modes, labels = method.metric.views.modes, examples["label"].iloc[rows].tolist()
     joints = np.array(method.joints)[mirror_indices(method.joints) if mirrored else slice(None)]
+    by_mode = (modes @ rows[:, : modes.shape[1]] for rows in (answer, rival))
     return Explanation(
         label=labels[0],
         runner_up=labels[1] if len(labels) > 1 else None,
@@ -72,27 +73,25 @@ def explain(method: SpectralMethod, motion: Motion, examples: pd.DataFrame, *, m
         mirrored=mirrored,
         nearest=examples.assign(distance=distances).nsmallest(_SHOWN, "distance").reset_index(drop=True),
         alignment=pd.DataFrame(
-            {"example_s": clip_times(method.clips[rows[0]])[NODES], "clip_s": clip_times(clip)[frames]}
+            {"example_s": clip_times(method.clips[rows[0]])[_NODES], "clip_s": clip_times(clip)[frames]}
         ),
         joints=_evidence("joint", joints, answer, rival),
-        modes=_evidence("mode", np.arange(1, len(modes) + 1), modes @ answer, modes @ rival),
+        modes=_evidence("mode", np.arange(1, len(modes) + 1), *by_mode),
     )
 
 
 def _differences(method: SpectralMethod, example: Array, clip: Array) -> tuple[Any, Array]:
     """The clip's sample for each of the example's nodes, and (rows, joints, 3) by which they differ.
 
-    Each view's best alignment gives rows for its pose, or its direction and swing, weighted as in the answer.
+    The rows are those of the pose, the direction and the swing, after the movements are aligned.
     """
     pair, count = np.stack([example, clip]), len(method.joints)
-    plain, differences = Views.of(method.joints, ["positions"]), []
-    for view, weight in zip(VIEWS[:2], method.ridge.weights, strict=False):
-        models, scenes = method.comparer.chains(view, pair)
-        assignment = method.comparer.matcher.match(models[0], scenes[1]).assignment
-        frames = np.where(assignment < 0, NODES, assignment)
-        theirs, ours = getattr(plain, view)(pair)[..., :-3]
-        differences.append(np.sqrt(weight) * (ours[frames] - theirs[NODES]).reshape(-1, count, 3))
-    return frames, np.concatenate(differences)
+    models, scenes = method.metric.chains(pair)
+    assignment = method.metric.matcher.match(models[0], scenes[1]).assignment
+    frames = np.where(assignment < 0, _NODES, assignment)
+    plain = Views(method.joints, ("positions",), np.eye(count))
+    theirs, ours = np.concatenate([plain.pose(pair)[..., :-3], plain.movement(pair)[..., :-3]], axis=2)
+    return frames, (ours[frames] - theirs[_NODES]).reshape(-1, count, 3)
 
 
 def _evidence(column: str, names: Any, answer: Array, rival: Array) -> pd.DataFrame:

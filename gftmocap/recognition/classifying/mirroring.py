@@ -9,47 +9,67 @@ from numpy.typing import NDArray
 
 from gftmocap.labels import Codes
 from gftmocap.motion import Array
+from gftmocap.recognition.classifying.comparing import Distances, Metric
 from gftmocap.recognition.classifying.regression import Regression
+from gftmocap.skeleton import mirror_indices
 
 _CLEARLY_NEARER = 0.5
-_RIGHT_ANSWERS_KEPT = 0.8  # a class that cannot be told from its twin keeps about a half
+_SHARE_LOST = 0.2  # of its right answers; a class that cannot be told from its twin loses about a half
+_CHANCE = 1.5  # standard deviations of their count
 
 
-class Sides(NamedTuple):
-    """Distances (views, clips, examples) from some clips, and from their mirror images."""
+class Nearer(NamedTuple):
+    """Clips beside each example or its mirror image, whichever is nearer.
 
-    plain: Array
-    mirrored: Array
+    Attributes:
+        distances: (views, clips, examples), each over the geometric mean of its two clips' `remoteness`. A
+            noisy limb is far from all, and so counts for little.
+        overall: (clips, examples).
+        mirrored: (clips,): whether a mirror image is far nearer than any example as it is.
+    """
 
-    def nearer(self, sided: NDArray[np.bool_]) -> Array:
-        """For each pair, the distances of the side that is nearer in the last view, the covariance."""
-        return np.where((self.mirrored[-1] < self.plain[-1]) & ~sided, self.mirrored, self.plain)
-
-    def other_side(self, sided: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Whether each clip's mirror image is far nearer to an example than it is."""
-        return np.asarray(self.nearer(sided)[-1].min(axis=1) < _CLEARLY_NEARER * self.plain[-1].min(axis=1))
-
-    def sided(self, examples: Codes, labels: Codes, folds: Codes) -> NDArray[np.bool_]:
-        """For training clips: whether the side matters to each example's class.
-
-        It does if the class and another are each other's mirror image, as left and right kicks are, or if
-        people who are left out are named less often once the side is ignored, as with a left and right limp.
-        """
-        classes, own = np.arange(labels.max() + 1), labels[examples]
-        apart = self.mirrored[-1, examples]
-        to_class = np.column_stack([apart[:, own == label].min(axis=1) for label in classes])
-        twins = np.array([to_class[own == label].mean(axis=0).argmin() for label in classes])
-        told, ignored = (
-            _right_answers(distances, examples, labels, folds)
-            for distances in (self.plain, self.nearer(np.zeros(len(own), dtype=bool)))
-        )
-        return np.asarray(
-            (((twins != classes) & (twins[twins] == classes)) | (ignored < _RIGHT_ANSWERS_KEPT * told))[own]
-        )
+    distances: Distances
+    overall: Array
+    mirrored: NDArray[np.bool_]
 
 
-def _right_answers(distances: Array, examples: Codes, labels: Codes, folds: Codes) -> Array:
-    """How many clips of each class are named rightly when their fold is left out."""
-    scores = Regression.fit(distances, examples, labels, folds)[1]
-    right = (scores.argmax(axis=1) == labels) & np.isfinite(scores).all(axis=1)
-    return np.asarray(np.bincount(labels, right))
+def remoteness(sides: Distances) -> Array:
+    """(views, clips): each clip's mean distance to the examples, from `Templates.distances`."""
+    return np.asarray(sides.mean(axis=(0, 3), dtype=np.float64) + 1e-9)
+
+
+def nearer_side(metric: Metric, sides: Distances, theirs: Array, sided: NDArray[np.bool_]) -> Nearer:
+    """From `Templates.distances` and the examples' `remoteness`. `sided` examples count only as they are."""
+    apart = metric.overall(sides)
+    other = (apart[-1] < apart[0]) & ~sided
+    overall, distances = np.where(other, apart[-1], apart[0]), np.empty_like(sides[0])
+    ours, scales = ((values**-0.5).astype(np.float32) for values in (remoteness(sides), theirs))
+    for view, twin in enumerate(mirror_indices(metric.names)):  # in a mirror, a left arm is the right one
+        chosen = np.where(other, sides[-1, view] * scales[twin], sides[0, view] * scales[view])
+        distances[view] = chosen * ours[view, :, None]
+    return Nearer(distances, overall, overall.min(axis=1) < _CLEARLY_NEARER * apart[0].min(axis=1))
+
+
+def sided_examples(
+    metric: Metric, sides: Distances, examples: Codes, labels: Codes, folds: Codes
+) -> NDArray[np.bool_]:
+    """From the training clips' distances: whether the side matters to each example's class.
+
+    It does if the class and another are each other's mirror image, as left and right kicks are, or if people
+    who are left out are named less often once the side is ignored, as with a left and a right limp.
+    """
+    classes, own = np.arange(labels.max() + 1), labels[examples]
+    theirs, evenly = remoteness(sides)[:, examples], metric.kinds.mean(axis=0, keepdims=True)
+
+    def right_answers(*, sided: bool) -> Array:
+        distances = nearer_side(metric, sides, theirs, np.full(len(own), sided)).distances
+        scores = Regression.fit(distances, evenly, examples, labels, folds)[1]
+        return np.bincount(labels, (scores.argmax(axis=1) == labels) & np.isfinite(scores).all(axis=1))
+
+    apart = metric.overall(sides[1:])[0, examples]
+    to_class = np.column_stack([apart[:, own == label].min(axis=1) for label in classes])
+    twins = np.array([to_class[own == label].mean(axis=0).argmin() for label in classes])
+    heeded = right_answers(sided=True)
+    lost = heeded - right_answers(sided=False)
+    suffers = lost > np.maximum(_SHARE_LOST * heeded, _CHANCE * np.sqrt(heeded))
+    return np.asarray((((twins != classes) & (twins[twins] == classes)) | suffers)[own])

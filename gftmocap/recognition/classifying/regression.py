@@ -5,13 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
 from gftmocap.labels import Codes
 from gftmocap.learning.ridge import Ridge
 from gftmocap.motion import Array
+from gftmocap.recognition.classifying.comparing import Distances
 
 _PENALTY = 0.05
+_LEAST_SHARE = 0.1  # a few people's errors do not show that a view is of no use
 _HALF_LEARNED = 3  # examples at which a class reaches half the scores that it would with very many
+_TRUST = 0.3  # in the scores as they are, beside a weight of 1 for each class's clips
 _TINY = 1e-9
 
 
@@ -20,47 +24,65 @@ class Regression:
     """A fitted regression. A score is near 1 for a clip just like a class's examples, and else near 0.
 
     Attributes:
-        remoteness: (views, examples): each example's mean distance to all the examples.
         weights: (views,), summing to 1.
         coefficients: (examples, classes).
     """
 
-    remoteness: Array
     weights: Array
     coefficients: Array
 
     @classmethod
-    def fit(cls, distances: Array, examples: Codes, labels: Codes, folds: Codes) -> tuple[Regression, Array]:
+    def fit(
+        cls, distances: Distances, kinds: Array, examples: Codes, labels: Codes, folds: Codes
+    ) -> tuple[Regression, Array]:
         """The regression, and each training clip's scores when its fold is left out.
 
-        A view's weight falls with its squared error on the folds left out, to the power of their number.
-
         Args:
-            distances: (views, training clips, examples).
+            distances: (views, training clips, examples), relative to the usual ones. The kernel is exp(−d).
+            kinds: (kinds, views): mixtures of the views. They are weighted as their own regressions' scores
+                best combine on the folds left out, as in Breiman's stacked regressions (1996).
             examples: The rows of the training clips that are the examples.
             labels: Each training clip's class, from 0.
             folds: Each training clip's fold. Its scores are NaN if no other fold has its class.
         """
-        remoteness = distances[:, examples].mean(axis=2) + _TINY
-        kernels = _kernels(distances, remoteness)
         targets = np.eye(labels.max() + 1)[labels]
-        errors = [
-            np.nansum((_solve(kernel, examples, targets, folds)[1] - targets) ** 2) for kernel in kernels
-        ]
-        weights = (np.array(errors) + _TINY) ** -float(len(np.unique(folds)))
-        weights /= weights.sum()
-        coefficients, held_out = _solve(np.tensordot(weights, kernels, 1), examples, targets, folds)
-        return cls(remoteness, weights, coefficients), held_out
+        kernels, shares = _kernels(distances, kinds), np.ones(1)
+        if len(kinds) > 1:
+            shares = _shares([_solve(kernel, examples, targets, folds)[1] for kernel in kernels], targets)
+        coefficients, held_out = _solve(np.tensordot(shares, kernels, 1), examples, targets, folds)
+        corrected = held_out.copy()
+        for out in (folds == fold for fold in np.unique(folds)):
+            corrected[out] = held_out[out] @ _correction(held_out[~out], targets[~out])
+        return cls(shares @ kinds, coefficients @ _correction(held_out, targets)), corrected
 
-    def scores(self, distances: Array) -> Array:
+    def scores(self, distances: Distances) -> Array:
         """(clips, classes) from distances (views, clips, examples)."""
-        return np.tensordot(self.weights, _kernels(distances, self.remoteness), 1) @ self.coefficients
+        return np.asarray(_kernels(distances, self.weights[None])[0] @ self.coefficients)
 
 
-def _kernels(distances: Array, remoteness: Array) -> Array:
-    """Likeness, with each distance relative to its two clips' usual ones: a noisy clip is far from all."""
-    usual = np.sqrt((distances.mean(axis=2, keepdims=True) + _TINY) * remoteness[:, None])
-    return np.asarray(1 + np.exp(-distances / usual))
+def _kernels(distances: Distances, mixtures: Array) -> Array:
+    return 1 + np.tensordot(mixtures.astype(distances.dtype), np.exp(-distances), 1).astype(np.float64)
+
+
+def _shares(held_out: list[Array], targets: Array) -> Array:
+    """The non-negative mixture of several regressions' scores that best fits, with some share for each."""
+    centred = np.column_stack([(s - s.mean(axis=1, keepdims=True)).ravel() for s in (*held_out, targets)])
+    tested = centred[~np.isnan(centred[:, 0])]
+    best = nnls(tested[:, :-1], tested[:, -1])[0] if len(tested) else np.zeros(len(held_out))
+    shares = best / (best.sum() + _TINY) + _LEAST_SHARE
+    return np.asarray(shares / shares.sum())
+
+
+def _correction(held_out: Array, targets: Array) -> Array:
+    """The map (classes, classes) that best takes left-out scores to their classes, at the same size.
+
+    It undoes the confusions that recur among new people, such as one class drawing in the others' clips.
+    """
+    tested = ~np.isnan(held_out[:, 0])
+    scores, targets, prior = held_out[tested], targets[tested], _TRUST * np.eye(targets.shape[1])
+    weighted = scores.T / (targets @ targets.sum(axis=0))
+    mapping = np.linalg.solve(weighted @ scores + prior, weighted @ targets + prior)
+    return np.asarray(mapping / np.diag(mapping).mean())
 
 
 def _solve(kernel: Array, examples: Codes, targets: Array, folds: Codes) -> tuple[Array, Array]:

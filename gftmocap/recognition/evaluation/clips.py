@@ -14,6 +14,7 @@ from sklearn.base import clone
 from gftmocap.features.bodies import CLIP_RECIPE
 from gftmocap.features.clips import sample_clip
 from gftmocap.features.examples import described
+from gftmocap.features.hands import with_hands
 from gftmocap.features.key_poses import paper_chain
 from gftmocap.labels import Codes, encoded
 from gftmocap.learning.calibration import Calibration
@@ -21,16 +22,16 @@ from gftmocap.learning.evaluation import Evaluation, predictions_of
 from gftmocap.learning.splits import Split, splits_of
 from gftmocap.learning.subjects import Subjects, renumbered
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import Body, usable_joints
-from gftmocap.recognition.classifying.comparing import Gallery
-from gftmocap.recognition.classifying.mirroring import Sides
+from gftmocap.preprocess import Body
+from gftmocap.preprocess.joints import usable_joints
+from gftmocap.recognition.classifying.comparing import Templates
 from gftmocap.recognition.classifying.paper_method import PAPER, PaperMethod
-from gftmocap.recognition.classifying.spectral_method import choose_examples, learn
+from gftmocap.recognition.classifying.spectral_method import Classifier, choose_examples
 from gftmocap.recognition.recognizer import ActionRecognizer
 from gftmocap.skeleton import is_standard
 from gftmocap.spectral import resolve_basis
 
-_MOST_REUSED = 3000  # clips, whose distances to each other take 24 bytes a pair
+_MOST_REUSED = 2500  # clips, whose distances to each other take 64 bytes a pair
 
 Verdicts: TypeAlias = Iterator[tuple[Codes, Array, Array]]
 """For each split, its test clips' predicted classes, their probabilities, and their repaired shares."""
@@ -49,6 +50,19 @@ def evaluate(
 
     What depends on nothing that is learned, such as the distance between two clips, is computed once for all
     the splits. The answers are those of fitting each split afresh.
+
+    Args:
+        motions: The clips.
+        labels: Each clip's class.
+        groups: Each clip's subject.
+        recognizer: The settings to test; by default those of `ActionRecognizer()`.
+        split: Who trains; see `subject_splits`.
+        random_state: Seeds the folds and halves.
+
+    Examples:
+        >>> clips, table = gm.synthetic.exercise_cohort(n_subjects=2, n_trials=1, exercises=["squat", "curl"])
+        >>> gm.recognition.evaluate(clips, table["label"], table["subject"], split="loso").accuracy
+        1.0
     """
     motions, model = motion_list(motions), clone(recognizer or ActionRecognizer())
     if not isinstance(model, ActionRecognizer):
@@ -74,7 +88,8 @@ def evaluate(
 def _quickest_way(model: ActionRecognizer, motions: list[Motion], n_splits: int) -> Callable[..., Verdicts]:
     """Work is shared between splits only where no split's test clips could shape what it learns."""
     own = not is_standard(resolve_basis(model.graph).joints)
-    if n_splits == 1 or (not own and len({usable_joints(motion, CLIP_RECIPE) for motion in motions}) > 1):
+    kinds = (with_hands(usable_joints(motion, CLIP_RECIPE), [motion], CLIP_RECIPE) for motion in motions)
+    if n_splits == 1 or (not own and len(set(kinds)) > 1):
         return _refitting
     if model.preset == PAPER:
         return _reusing_chains
@@ -122,15 +137,14 @@ def _reusing_distances(
     recipe, joints = model.preparation(motions)
     bodies, sampled = described(sample_clip, motions, joints, recipe)
     clips = np.array(sampled)
-    sides = Gallery(model.comparer(clips, joints), clips).sides(clips, mirror=model.mirror)
+    metric = model.metric(clips, joints)
+    distances = Templates(metric, clips).distances(clips, mirror=model.mirror)
     for train, test in splits:
         labels = renumbered(y[train])
         rows = choose_examples(labels, model.random_state)
-        taught, tested = (
-            Sides(*(side[:, part[:, None], train[rows]] for side in sides)) for part in (train, test)
-        )
-        sided, ridge, calibration = learn(taught, rows, labels, subjects[train], mirror=model.mirror)
-        scores = ridge.scores(tested.nearer(sided))
+        taught, tested = (distances.take(part, axis=2).take(train[rows], axis=3) for part in (train, test))
+        classifier = Classifier.fit(metric, taught, rows, labels, subjects[train])
+        scores, calibration = classifier.answer(metric, tested).scores, classifier.calibration
         yield _verdicts(scores, calibration, y[train], [bodies[row] for row in test])
 
 

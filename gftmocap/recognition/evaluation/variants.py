@@ -21,17 +21,17 @@ def with_features(recognizer: ActionRecognizer, name: str) -> ActionRecognizer:
     """A copy of a recogniser with other features.
 
     The name is "default", one of `features.FEATURES`, several joined by "+", or a graph's name or file for
-    its Fourier features alone.
+    its Fourier features alone. Only the default also compares the limbs, which would hide the differences.
     """
     parts, model = tuple(name.lower().split("+")), clone(recognizer)
     if parts == ("default",):
-        model.set_params(features=DEFAULT_FEATURES)
+        model.set_params(features=DEFAULT_FEATURES, limbs=True)
     elif model.preset == PAPER:
         raise ValueError(f"The preset {PAPER} has features of its own. Choose features without it.")
     elif parts[0] in FEATURES:
-        model.set_params(features=parts)
+        model.set_params(features=parts, limbs=False)
     elif name.lower() in GRAPH_NAMES or Path(name).is_file():
-        model.set_params(features="fourier", graph=name)
+        model.set_params(features="fourier", graph=name, limbs=False)
     else:
         raise ValueError(
             f"No features are called {name!r}. Choose from {', '.join(_COMPARED)}, or a graph file."

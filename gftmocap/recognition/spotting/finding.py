@@ -23,7 +23,8 @@ from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.scanning import scanned_spans
 from gftmocap.recognition.spotting.spans import best_apart
 
-_LEAST_MERIT = 0.75
+_LEAST_MERIT = 0.2
+_SHARE_OF_BEST = 0.6
 _UNLIKE = 0.25  # what a span loses for each factor e that it is too small or short, and for its distance
 
 
@@ -44,7 +45,7 @@ def spot(
         rows = _plausible(method, answers, spans, ranges, recording.rate)
         spans, labels = spans[rows], answers.scores.argmax(axis=1)[rows]
     else:
-        (spans, labels), mirror = locator.find(method.comparer.views, recording), False
+        (spans, labels), mirror = locator.find(method.metric.views, recording), False
     spans, labels = _counted(method, recording, spans, labels, mirror=mirror)
     answers = _judged(method, recording, spans, mirror=mirror)[0]
     table = pd.DataFrame(
@@ -100,14 +101,21 @@ def _ranges(clips: Array) -> Array:
 def _plausible(
     method: SpectralMethod, answers: Answers, spans: Spans, ranges: Array, rate: float
 ) -> NDArray[np.intp]:
-    """The separate spans that are like their class, and not much smaller or shorter than its examples."""
+    """The separate spans that are like their class, and not much smaller or shorter than its examples.
+
+    Someone who is unlike the examples scores low throughout, in every class. So a span's merit is its lead
+    over the runner-up, and it is held against the best of its class in the same recording.
+    """
     labels, distances = answers.scores.argmax(axis=1), answers.nearest(method.labels)[1]
     usual = pd.DataFrame({"range": _ranges(method.clips), "s": np.ptp(clip_times(method.clips), 1) + 1e-9})
     sizes = (
         np.column_stack([ranges, np.diff(spans) / rate])
         / usual.groupby(method.labels).median().to_numpy()[labels]
     )
-    merit = answers.scores.max(axis=1) + _UNLIKE * np.minimum(np.log(sizes), 0).sum(axis=1)
-    enough = merit >= _LEAST_MERIT * learned_share(np.bincount(method.labels)).max()
-    likely = np.flatnonzero(enough & method.calibration.known(answers.scores, distances))
+    second, first = np.sort(np.pad(answers.scores, ((0, 0), (1, 0))), axis=1)[:, -2:].T
+    merit = first - second + _UNLIKE * np.minimum(np.log(sizes), 0).sum(axis=1)
+    merit[distances > max(method.calibration.most_distance, 1)] = -np.inf
+    best = pd.Series(merit).groupby(labels).transform("max").to_numpy()
+    least = _LEAST_MERIT * learned_share(np.bincount(method.labels)).max()
+    likely = np.flatnonzero(merit >= np.maximum(least, _SHARE_OF_BEST * best))
     return np.asarray(likely[best_apart(spans[likely], (merit - _UNLIKE * distances)[likely])])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
+from gftmocap.learning.distances import squared_distances
 from gftmocap.learning.stored import checked
 from gftmocap.motion import Array
 from gftmocap.recognition.spotting.decoding import Decoder
@@ -84,14 +85,6 @@ def candidate_spans(recording: Uncut, durations: Array) -> Spans:
     lengths = np.unique(np.clip(np.round(durations * recording.rate), 3, max(3, count - 1)).astype(int))
     spans = np.vstack([np.arange(0, count - n, max(2, n // _STEPS))[:, None] + [0, n] for n in lengths])
     return np.asarray(spans[recording.usable(spans)])
-
-
-def squared_distances(rows: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float32]:
-    """(rows, others), about a common point so that float32 keeps small distances."""
-    rows, others = rows - others[0], others - others[0]
-    return np.asarray(
-        np.maximum((rows**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * rows @ others.T, 0)
-    )
 
 
 def filling(spans: Spans, frames: Codes, shares: NDArray[np.floating]) -> Array:

@@ -21,14 +21,15 @@ _MOST_ENERGY = 2.2  # per node; spans beyond it are not worth judging
 
 def scanned_spans(method: SpectralMethod, recording: Uncut, *, mirror: bool) -> Spans:
     """The spans on which some class's examples match best."""
-    views, count = method.comparer.views, len(recording.frames)
+    views, count = method.metric.views, len(recording.frames)
     descriptors, spans = frame_descriptors(views, recording.frames), []
     scenes: dict[int, Chain] = {}
     for label in range(method.labels.max() + 1):
         examples = method.clips[method.labels == label]
         examples = examples[:: -(-len(examples) // _SCANNED_PER_CLASS)]
         energies, starts = np.full(count, np.inf), np.full(count, -1)
-        for clip in [*examples, *mirror_clips(examples, method.joints)] if mirror else examples:
+        either = mirror and not method.classifier.sided[method.labels == label].any()
+        for clip in [*examples, *mirror_clips(examples, method.joints)] if either else examples:
             frames = np.maximum.accumulate(clip_times(clip) - clip_times(clip)[0]) * recording.rate
             step = 2 ** round(np.log2(max(frames[-1] / SAMPLES, 1)))  # a slow action needs fewer frames
             if step not in scenes:

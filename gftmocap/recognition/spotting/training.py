@@ -13,11 +13,12 @@ from gftmocap.errors import MotionError
 from gftmocap.features.uncut import Spans, Uncut
 from gftmocap.features.views import Views
 from gftmocap.labels import Codes
+from gftmocap.learning.distances import squared_distances
 from gftmocap.learning.ridge import Ridge
 from gftmocap.motion import Array
 from gftmocap.recognition.examples import Segments
 from gftmocap.recognition.spotting.decoding import FAINTEST, Decoder, Trial
-from gftmocap.recognition.spotting.locator import Locator, candidate_spans, filling, squared_distances
+from gftmocap.recognition.spotting.locator import Locator, candidate_spans, filling
 from gftmocap.recognition.spotting.spans import overlaps
 from gftmocap.recognition.spotting.summaries import SpanSummaries
 
@@ -26,7 +27,7 @@ _PENALTY = 0.1
 _GROWTH = 1.25  # from one length of span to the next
 
 
-class Lesson(NamedTuple):
+class Take(NamedTuple):
     """A recording, its segments (start, end) in seconds, their classes one-hot, and its fold."""
 
     recording: Uncut
@@ -51,24 +52,24 @@ class Lesson(NamedTuple):
         return np.asarray(self.classes.argmax(axis=1)[self.segments[:, 0].argsort()])
 
 
-def _lessons(segments: Segments, labels: Codes) -> list[Lesson]:
-    """A lesson for each recording, in folds by subject, or by recording if need be."""
-    classes, folds, lessons = np.eye(labels.max() + 1, dtype=bool)[labels], segments.subjects.folds(), []
+def _takes(segments: Segments, labels: Codes) -> list[Take]:
+    """The recordings, in folds by subject, or by recording if need be."""
+    classes, folds, takes = np.eye(labels.max() + 1, dtype=bool)[labels], segments.subjects.folds(), []
     for number, body in enumerate(segments.recordings):
         rows, recording = segments.owners == number, Uncut.of(body, body.rough.joints)
-        lessons.append(Lesson(recording, segments.times[rows], classes[rows], folds[rows][0]))
-    return lessons
+        takes.append(Take(recording, segments.times[rows], classes[rows], folds[rows][0]))
+    return takes
 
 
 class _Candidates:
-    """The `candidate_spans` of all the lessons, a row each, with their lesson and wanted scores."""
+    """The `candidate_spans` of all the takes, a row each, with their take and wanted scores."""
 
-    def __init__(self, views: Views, lessons: Sequence[Lesson], durations: Array) -> None:
-        self.views, self.lessons = views, lessons
-        spans = [candidate_spans(lesson.recording, durations) for lesson in lessons]
+    def __init__(self, views: Views, takes: Sequence[Take], durations: Array) -> None:
+        self.views, self.takes = views, takes
+        spans = [candidate_spans(take.recording, durations) for take in takes]
         self.spans = np.vstack(spans)
-        self.owners = np.repeat(np.arange(len(lessons)), [len(own) for own in spans])
-        self.cover = np.vstack([lesson.cover(own) for lesson, own in zip(lessons, spans, strict=True)])
+        self.owners = np.repeat(np.arange(len(takes)), [len(own) for own in spans])
+        self.cover = np.vstack([take.cover(own) for take, own in zip(takes, spans, strict=True)])
         self.wanted = np.clip((self.cover - 0.4) / 0.4, 0, 1)
         if not self.wanted.any():
             raise MotionError("The segments are too short, or too full of gaps, to learn their edges from.")
@@ -83,7 +84,7 @@ class _Candidates:
         """The summaries of ascending rows, a batch at a time."""
         for owner in np.unique(self.owners[rows]):
             own = self.spans[rows[self.owners[rows] == owner]]
-            yield from SpanSummaries(self.views, self.lessons[owner].recording).of(own)
+            yield from SpanSummaries(self.views, self.takes[owner].recording).of(own)
 
     def kernel(self, rows: Codes, locator: Locator) -> Array:
         """(rows, landmarks) for ascending rows."""
@@ -94,11 +95,11 @@ def fit_locator(
     views: Views, segments: Segments, labels: Codes, *, learn_order: bool, random_state: int
 ) -> Locator:
     """Learn from random spans, then also from all that look like actions; fit the decoder by fold."""
-    lessons = _lessons(segments, labels)
-    lengths = np.vstack([np.diff(each.segments).clip(3 / each.recording.rate) for each in lessons])
+    takes = _takes(segments, labels)
+    lengths = np.vstack([np.diff(each.segments).clip(3 / each.recording.rate) for each in takes])
     steps = np.log(lengths.max() / lengths.min()) / np.log(_GROWTH)
     durations = lengths.min() * _GROWTH ** np.arange(-1, np.ceil(steps) + 1)
-    candidates = _Candidates(views, lessons, durations)
+    candidates = _Candidates(views, takes, durations)
     drawn = candidates.draw(random_state)
 
     landmarks = np.vstack(list(candidates.summaries(np.sort(drawn[: -(-len(drawn) // 4)]))))
@@ -112,13 +113,13 @@ def fit_locator(
     kernel = candidates.kernel(rows, locator)
     wholes = Ridge(kernel, candidates.wanted[rows], penalty)
     frames, kernels = zip(
-        *(locator.moments(SpanSummaries(views, each.recording), each.recording) for each in lessons),
+        *(locator.moments(SpanSummaries(views, each.recording), each.recording) for each in takes),
         strict=True,
     )
-    under_way = np.vstack([lesson.under_way(own) for lesson, own in zip(lessons, frames, strict=True)])
+    under_way = np.vstack([take.under_way(own) for take, own in zip(takes, frames, strict=True)])
     moments = Ridge(np.vstack(kernels, dtype=np.float64), under_way, penalty)
 
-    folds, owners, trials = np.array([lesson.fold for lesson in lessons]), candidates.owners[rows], []
+    folds, owners, trials = np.array([take.fold for take in takes]), candidates.owners[rows], []
     for fold in np.unique(folds) if np.ptp(folds) else ():
         for_wholes = wholes.without(folds[owners] == fold)
         for_moments = moments.without(np.repeat(folds, [len(own) for own in frames]) == fold)
@@ -126,7 +127,7 @@ def fit_locator(
             here = owners == i
             spans, hits = candidates.spans[rows[here]], candidates.cover[rows[here]] >= 0.5
             scores = (kernel[here] @ for_wholes + filling(spans, frames[i], kernels[i] @ for_moments)) / 2
-            trials.append(Trial(spans, scores, hits, lessons[i].order(), fold))
+            trials.append(Trial(spans, scores, hits, takes[i].order(), fold))
     decoder = Decoder.fit(trials, learn_order=learn_order) if trials else Decoder()
     return replace(
         locator, coefficients=np.array([wholes.coefficients, moments.coefficients]), decoder=decoder
