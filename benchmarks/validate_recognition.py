@@ -1,6 +1,7 @@
 """Every figure in docs/validation/recognition.md: name parts to run only those.
 
-The parts are accuracy, peers, ablation, preset, robustness, unknown and spotting. Figures are in per cent.
+The parts are accuracy, peers, ablation, preset, robustness, unknown, spotting, views, drift and patients.
+Figures are in per cent.
 """
 
 import re
@@ -9,21 +10,24 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import rockets
 from harness import corpus
+from scipy.ndimage import gaussian_filter1d
 
 import gftmocap as gm
 from gftmocap.features.clips import sample_clips
 from gftmocap.learning.subjects import Subjects
 from gftmocap.quality.faults import ARMS_AND_LEGS
 from gftmocap.recognition import evaluate, subject_splits
-from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, VIEWS, overall
+from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Templates
+from gftmocap.recognition.classifying.mirroring import nearer_side, remoteness
 from gftmocap.recognition.classifying.paper_method import PAPER
 from gftmocap.recognition.classifying.regression import Regression
 from gftmocap.recognition.evaluation.reproduction import ACTION_SETS, action_numbers
-from gftmocap.skeleton import LOWER_BODY_JOINTS, STANDARD_JOINTS
+from gftmocap.skeleton import LIMBS, LOWER_BODY_JOINTS, STANDARD_JOINTS
 
 MANIFESTS = {
     "MSR": "msr_action3d/manifest.csv",
@@ -34,8 +38,9 @@ MANIFESTS = {
     "N-UCLA": "nucla/manifest.csv",
 }
 TIMES = ["start_s", "end_s"]
+IRDS_DEVELOPMENT = ("201", "205", "209", "213", "217")
 PEER_SPLITS = "random:5"
-ABLATED = {"MSR": "odd", "UTKinect": "loso", "gaits": "odd"}
+ABLATED = {"MSR": "odd", "UTKinect": "loso", "gaits": "odd", "N-UCLA": "odd"}
 
 
 @cache
@@ -128,24 +133,30 @@ def peers():
 def ablation():
     print(f"| Variant | {' | '.join(ABLATED)} |")
     default = gm.ActionRecognizer()
-    variants = gm.recognition.feature_variants(default) | {
-        "positions for Fourier": gm.ActionRecognizer(features=("positions", "inclinations", "spans")),
+    alone = ("default", "angles", "distances", "positions", "bilateral", "pca")
+    shuffled = dict(
+        zip(STANDARD_JOINTS, np.random.default_rng(0).permutation(STANDARD_JOINTS).tolist(), strict=True)
+    )
+    control = nx.relabel_nodes(gm.skeleton_graph("bilateral"), shuffled)
+    variants = gm.recognition.feature_variants(default, alone) | {
+        "a shuffled graph alone": gm.ActionRecognizer(features="fourier", graph=control, limbs=False),
+        "no shape": gm.ActionRecognizer(features="fourier"),
+        "no limbs or hands": gm.ActionRecognizer(limbs=False),
         "no time term": gm.ActionRecognizer(matcher=replace(DEFAULT_MATCHER, time_weight=0)),
         "with the shape term": gm.ActionRecognizer(matcher=replace(DEFAULT_MATCHER, shape_weight=0.004)),
         "no mirroring": gm.ActionRecognizer(mirror=False),
     }
     for name, model in variants.items():
         show_ablated(name, model)
-    paper = gm.ActionRecognizer(preset=PAPER)
-    show_ablated("the paper's preset", paper)
-    show_ablated("the paper's preset, no mining", paper.set_params(mining=False))
+    show_ablated("no hands", default, lambda motion: motion.select(STANDARD_JOINTS))
     table = pd.DataFrame([by_view(key, how) for key, how in ABLATED.items()])
     for name, shares in table.items():
         show(name, *shares)
 
 
-def show_ablated(name, model):
-    show(name, *(evaluate(*data(key), recognizer=model, split=how).accuracy for key, how in ABLATED.items()))
+def show_ablated(name, model, change=lambda motion: motion):
+    tests = ((map(change, data(key)[0]), *data(key)[1:], how) for key, how in ABLATED.items())
+    show(name, *(evaluate(*given, recognizer=model, split=how).accuracy for *given, how in tests))
 
 
 def preset():
@@ -173,22 +184,86 @@ def preset():
 
 
 def by_view(name, split):
+    """Without hands, and with every class free to mirror."""
     motions, labels, subjects = data(name)
     clips = sample_clips(list(motions), STANDARD_JOINTS)
-    distances = gm.ActionRecognizer().comparer(clips, STANDARD_JOINTS).distances(clips, clips)
+    metric = gm.ActionRecognizer().metric(clips, STANDARD_JOINTS)
+    sides = Templates(metric, clips).distances(clips, mirror=True)
     y, right = np.unique(labels, return_inverse=True)[1], {}
-    choices = {f"{view} view alone": [i] * 3 for i, view in enumerate(VIEWS)} | {"no covariance": [0, 1, 1]}
+    choices = {"movement alone": [0], "no movement": [1, 2, 3]}
     for train, test in subject_splits(subjects, split):
-        folds = Subjects.of(subjects[train], motions[train]).folds(labels=y[train])
-        to_train = distances[..., train]
-        nearest = y[train][overall(to_train[:, test]).argmin(axis=1)]
-        right.setdefault("nearest neighbour for regression", []).extend(nearest == y[test])
-        for choice, views in choices.items():
-            ridge = Regression.fit(to_train[views][:, train], np.arange(len(train)), y[train], folds)[0]
-            right.setdefault(choice, []).extend(
-                ridge.scores(to_train[views][:, test]).argmax(axis=1) == y[test]
-            )
+        folds, free = Subjects.of(subjects[train], motions[train]).folds(), np.zeros(len(train), dtype=bool)
+        to_train = sides[..., train]
+        distances, apart, _ = nearer_side(metric, to_train, remoteness(to_train)[:, train], free)
+        right.setdefault("nearest neighbour", []).extend(y[train][apart[test].argmin(axis=1)] == y[test])
+        for choice, kinds in choices.items():
+            ridge = Regression.fit(
+                distances[:, train], metric.kinds[kinds], np.arange(len(train)), y[train], folds
+            )[0]
+            right.setdefault(choice, []).extend(ridge.scores(distances[:, test]).argmax(axis=1) == y[test])
     return {choice: np.mean(hits) for choice, hits in right.items()}
+
+
+def views():
+    """The usual protocol, and again without the test clips that are copies of a training clip."""
+    motions, labels, subjects = data("N-UCLA")
+    taught = gm.read_manifest(corpus() / MANIFESTS["N-UCLA"])["view"].to_numpy() < 3
+    model = gm.ActionRecognizer().fit(motions[taught], labels[taught], subjects[taught])
+    right, takes = model.predict(motions[~taught]) == labels[~taught], Subjects.of(None, motions).takes
+    fresh = ~np.isin(takes[~taught], takes[taught])
+    even = even_subjects(pd.DataFrame({"subject": subjects[~taught]})).index
+    for title, rows in {"all": np.ones_like(fresh), "without copies": fresh}.items():
+        show(
+            f"view 3, {title}, {rows.sum()} clips; even subjects alone",
+            right[rows].mean(),
+            right[even][rows[even]].mean(),
+        )
+
+
+def drifting(motion, seed):
+    """Each joint of one limb, below the shoulder or hip, wanders by half a trunk length (SD) on each axis."""
+    columns = motion.indices(joint for joint in LIMBS[ARMS_AND_LEGS[seed % 4]][1:] if joint in motion.joints)
+    noise = np.random.default_rng(seed).normal(size=(motion.n_frames + 1000, len(columns), 3))
+    path = gaussian_filter1d(noise, 0.3 * motion.rate, axis=0)
+    spine = (
+        sum(motion.joint(f"{side}_shoulder") - motion.joint(f"{side}_hip") for side in ("left", "right")) / 2
+    )
+    positions = motion.positions.copy()
+    positions[:, columns] += np.nanmedian(np.linalg.norm(spine, axis=1)) / 2 * path[500:-500] / path.std()
+    return motion.replace(positions=positions)
+
+
+def drift():
+    for name in "MSR", "UTKinect", "UI-PRMD", "gaits", "N-UCLA":
+        train, (motions, labels, _) = halves(name)
+        tested = [drifting(motion, seed) for seed, motion in enumerate(motions)]
+        show(name, gm.ActionRecognizer().fit(*train).score(tested, labels))
+
+
+def patients():
+    """Trained on IntelliRehabDS's controls. Each patient's clips are joined, by exercise and shuffled."""
+    motions, table = gm.read_many(corpus() / "irds/manifest.csv")
+    taught, rows = table.query("group == 'control' and correct == 1"), []
+    model = gm.ActionRecognizer().fit(
+        [motions[row] for row in taught.index], taught["label"], taught["subject"]
+    )
+    for subject, own in table.query("group == 'patient'").groupby("subject"):
+        for order, clips in {"in sets": own, "shuffled": own.sample(frac=1, random_state=0)}.items():
+            parts = [motions[row] for row in clips.index]
+            ends = np.cumsum([part.n_frames / part.rate for part in parts])
+            truth = clips.assign(start_s=np.r_[0, ends[:-1]], end_s=ends)
+            found = model.spot(parts[0].replace(positions=np.concatenate([part.positions for part in parts])))
+            correct, every = (
+                (gm.recognition.match_segments(found, true)["outcome"] == "hit").sum()
+                for true in (truth[truth["correct"] == 1], truth)
+            )
+            counts = correct, (truth["correct"] == 1).sum(), every, len(truth), len(found)
+            rows += [
+                (order, who, *counts) for who in ("all", "held out")[: 1 + (subject not in IRDS_DEVELOPMENT)]
+            ]
+    print("| Order, patients | Correct ones found | All found | Precision |")
+    for key, (correct, of, every, true, found) in pd.DataFrame(rows).groupby([0, 1]).sum().iterrows():
+        show(f"{', '.join(key)}, {of} correct", correct / of, every / true, every / found)
 
 
 def robustness():
@@ -311,7 +386,8 @@ def spotting():
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (accuracy, peers, ablation, preset, robustness, unknown, spotting)
+        part.__name__: part
+        for part in (accuracy, views, peers, drift, robustness, unknown, spotting, patients, ablation, preset)
     }
     for asked in sys.argv[1:] or parts:
         print(f"\n{asked}")

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gftmocap.features.clips import mirror_clips
+from gftmocap.features.clips import SAMPLES, mirror_clips
 from gftmocap.features.covariances import covariance_names, covariances
 from gftmocap.features.views import Views
 from gftmocap.learning.batches import batches
@@ -58,7 +58,7 @@ class Metric:
         """One distance (sides, clips, examples). Different movements are typically 1 or more apart."""
         usual = [_USUAL_DISTANCES.get(name, _USUAL_DISTANCES["limb"]) for name in self.names]
         weights = self.kinds.mean(axis=0) / usual
-        return np.einsum("v,svce->sce", weights.astype(np.float32), distances).astype(np.float64)
+        return np.asarray(np.einsum("v,svce->sce", weights.astype(np.float32), distances), np.float64)
 
     def chains(self, clips: Array, pooled: int = 1) -> tuple[list[Chain], list[Chain]]:
         """The clips' movement as models and as scenes.
@@ -67,7 +67,7 @@ class Metric:
         """
         joints = len(self.views.joints) if self.matcher.shape_weight else 0
         rows, poses = (
-            sum(values[:, start::pooled] for start in range(pooled)) / pooled
+            values.reshape(len(clips), SAMPLES // pooled, pooled, *values.shape[2:]).mean(axis=2)
             for values in (self.views.movement(clips), clips[:, :, 0, :joints])
         )
         phases = np.linspace(0, 1, rows.shape[1])

@@ -61,7 +61,7 @@ def sided_examples(
     classes, own = np.arange(labels.max() + 1), labels[examples]
     theirs, evenly = remoteness(sides)[:, examples], metric.kinds.mean(axis=0, keepdims=True)
 
-    def right_answers(*, sided: bool) -> Array:
+    def right_answers(*, sided: bool) -> Codes:
         distances = nearer_side(metric, sides, theirs, np.full(len(own), sided)).distances
         scores = Regression.fit(distances, evenly, examples, labels, folds)[1]
         return np.bincount(labels, (scores.argmax(axis=1) == labels) & np.isfinite(scores).all(axis=1))
