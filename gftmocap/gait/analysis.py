@@ -32,12 +32,15 @@ from gftmocap.preprocess import Body, Recipe, leg_length, prepare, repair
 from gftmocap.preprocess.joints import seen_joints, usable_joints, without_lone
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS, standard_subset
 from gftmocap.spectral import graph_name, resolve_basis
-from gftmocap.vectors import length
+from gftmocap.vectors import length, quantile
 
 if TYPE_CHECKING:
     from gftmocap.spectral import Basis, GraphLike
 
 _logger = logging.getLogger(__name__)
+
+_OF_CONTACT = ("stance_time_s", "swing_time_s", "stance_pct", "swing_pct", "double_support_pct", "flight_pct")
+_UNTIMED = "A run that is measured from the hips does not show when it is airborne, so its phases are blank."
 
 
 def analyse_gait(
@@ -136,6 +139,8 @@ def measure_gait(
         curves = curves.with_forces(force_curves(guide, valid, contacts), on_plates=bool(contacts))
         on_graph, lacking = valid.of(basis.joints), lacks | curves.lacks
         measures = _measures(on_graph if tuple(own) == basis.joints else valid.of(own), on_graph, curves, leg)
+        if untimed := "travel" in motion.lacks and quantile(measures["flight_pct"]) > 0:
+            measures |= {key: measures[key] * np.nan for key in _OF_CONTACT}
         whole = on_graph.flag_unseen(basis.joints).valid()
         summary = summarise(valid.side, measures, whole) | of_turns
         summary |= {"leg_length_m": leg, "repaired_pct": 100 * body.repaired if len(valid.side) else np.nan}
@@ -150,7 +155,14 @@ def measure_gait(
             rate=motion.rate,
             treadmill=bool(len(valid.side) and ground.any() and "travel" not in motion.lacks),
             reason="" if len(valid.side) else _why_none(cycles, len(chosen), events),
-            notes=(*broken, *notes, *_notes(body, valid, motion.lacks), *curves.notes, *basis.notes),
+            notes=(
+                *broken,
+                *notes,
+                *_notes(body, valid, motion.lacks),
+                *[_UNTIMED] * untimed,
+                *curves.notes,
+                *basis.notes,
+            ),
             event_sources={e._replace(time=e.time + body.start_s): source for e, source in chosen.items()},
             cycle_columns=_columns(cycles, measures, curves.definition.name, body.start_s, lacking),
             _speeds=speeds,

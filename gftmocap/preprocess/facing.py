@@ -20,6 +20,7 @@ from gftmocap.preprocess.standard_body import (
     SPINE,
     THIGHS,
     segment_vectors,
+    segments_among,
 )
 from gftmocap.skeleton import SIDES, mirror_pairs
 from gftmocap.vectors import UP, cross, length, unit
@@ -52,6 +53,7 @@ def _in_profile(motion: Motion) -> bool:
     """Whether a flat recording is from the side, where hips and shoulders only twist to and fro."""
     vectors, seen = segment_vectors(motion.positions, motion.joints)
     lines, others = [HIP_LINE, SHOULDER_LINE], [SPINE, *THIGHS, *ARMS]
+    seen[:, lines] |= ~seen[:, lines].any(axis=0) & segments_among(motion.joints)[lines]  # seen end-on
     width = length(vectors[:, lines].sum(axis=(0, 1))) * (seen[:, others] @ LENGTHS[others]).sum()
     return bool(3 * width < length(vectors[:, others]).sum() * (seen[:, lines] @ LENGTHS[lines]).sum())
 

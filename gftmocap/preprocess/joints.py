@@ -55,7 +55,7 @@ def usable_joints(motion: Motion, recipe: Recipe = _ANY) -> tuple[str, ...]:
         raise MotionError(
             f"{motion.name}: at least {recipe.fewest_joints} standard joints are needed in "
             f"{recipe.least_seen:.0%} of the frames, but {'only ' + ', '.join(joints) if joints else 'none'} "
-            "are seen. Check the labels, or record it again."
+            "are seen. Check the labels, or give a skeleton of your own its graph."
         )
     return joints
 

@@ -65,6 +65,7 @@ def sample_at(values: Array, frames: ArrayLike) -> Array:
 
     A sample that touches a gap is NaN. Frame numbers beyond either end take that end's row.
     """
+    frames = np.asarray(frames, dtype=np.float64)
     before, after = bracket(frames, len(values))
     share = np.clip(frames, 0, len(values) - 1) - before
     first, samples = values.take(before, axis=0), values.take(after, axis=0).astype(np.float64, copy=False)
@@ -74,7 +75,7 @@ def sample_at(values: Array, frames: ArrayLike) -> Array:
     return np.asarray(samples)
 
 
-def bracket(frames: ArrayLike, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def bracket(frames: Array, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The whole frames, of `count`, before and after each fractional one; twice the same for a whole one."""
     at = np.clip(frames, 0, count - 1)
     return np.floor(at + _SLACK).astype(np.intp), np.ceil(at - _SLACK).astype(np.intp)

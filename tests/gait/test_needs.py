@@ -91,3 +91,19 @@ def test_a_split_belt_gives_each_foot_its_stance():
     cycles = analyse_gait(motion, events="detected").cycles
     assert len(cycles) == 9
     np.testing.assert_allclose(cycles["stance_pct"], 62, atol=2)
+
+
+def test_an_exact_side_view_in_which_the_hips_coincide_is_a_side_view():
+    whole = walk()
+    pixels = gm.from_array(whole.positions[..., [2, 1]] * [300, -300] + 1000, whole.joints, whole.rate)
+    seen, expected = analyse_gait(pixels), analyse_gait(whole)
+    assert seen.n_cycles == expected.n_cycles
+    assert seen.summary["knee_range_deg"] == pytest.approx(expected.summary["knee_range_deg"], abs=1)
+
+
+def test_a_hip_centred_run_has_a_cadence_and_no_phases(corpus):
+    run = gm.read(corpus / "cmu/subjects/09/09_01.amc")
+    centred, expected = (analyse_gait(motion).summary for motion in (gm.preprocess.centre(run), run))
+    assert expected["flight_pct"] > 0
+    assert centred["cadence_steps_min"] == pytest.approx(expected["cadence_steps_min"], rel=0.03)
+    assert centred[["stance_pct", "flight_pct", "swing_time_s"]].isna().all()

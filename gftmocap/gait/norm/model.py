@@ -255,13 +255,13 @@ class GaitNorm(BaseEstimator):
         )
 
     def _outside_the_controls(self, person: Trials, has_speed: bool) -> list[str]:
-        """Warnings on a speed or a size that lies beyond all the controls' by more than their spread."""
+        """Warnings on a speed or a size that lies beyond all the controls' by half their spread or more."""
         warnings = ["A trial shows no speed, so the norm is not matched for it."] * (
             self.matched_ and not has_speed
         )
         for key, (less, more) in _COVERED.items():
             own, theirs = person.values[key].mean(), self.controls_.values[key]
-            if abs(np.clip(own, theirs.min(), theirs.max()) - own) > theirs.std():
+            if abs(np.clip(own, theirs.min(), theirs.max()) - own) > theirs.std() / 2:
                 how = less if own < theirs.min() else more
                 warnings.append(
                     f"The person {how} than every control, which alone can explain some differences."
