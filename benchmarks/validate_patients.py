@@ -16,6 +16,7 @@ from validate_quality import DEVELOPMENT, assessed, by_half, kimore_development,
 import gftmocap as gm
 from gftmocap.features.directions import mirrored
 from gftmocap.features.repetitions import Repetition, loop_channels, splits
+from gftmocap.preprocess.pace import paced_frames
 from gftmocap.quality import Reference
 from gftmocap.quality.assessment import assessing
 from gftmocap.quality.assessment import reference as references
@@ -236,7 +237,7 @@ def _replaced_nodes(place):
             signal, laps = loop_channels(directions) * loop.scale, []
             for lap in split.laps:
                 steps = np.linalg.norm(np.diff(signal[lap.span], axis=0), axis=1)
-                frames = lap.span.start + gm.preprocess.paced_frames(steps, 161, share=0.5)
+                frames = lap.span.start + paced_frames(steps, 161, share=0.5)
                 laps.append(lap._replace(frames=frames[place(gm.preprocess.sample_at(signal, frames), loop)]))
             found.append(
                 split._replace(laps=laps, repetitions=[Repetition.of(performance, lap) for lap in laps])

@@ -12,12 +12,21 @@ from gftmocap.motion import Array
 from gftmocap.preprocess import Body
 from gftmocap.preprocess.filters import blur
 from gftmocap.preprocess.pace import paced_frames
-from gftmocap.preprocess.standard_body import REST, SEGMENTS, segment_operator, segment_vectors
+from gftmocap.preprocess.standard_body import (
+    HIP_LINE,
+    LENGTHS,
+    REST,
+    SEGMENTS,
+    SHOULDER_LINE,
+    segment_operator,
+    segment_vectors,
+)
 from gftmocap.skeleton import STANDARD_JOINTS
 from gftmocap.vectors import Mask, dot, length, unit
 
 RATE = 30.0
 
+_END_ON = 1 / 3  # of its length: a bone that looks shorter points within 20° of the camera
 _TREMOR_FRAMES = 1.5
 _BONES = np.array([segment.limb != "trunk" for segment in SEGMENTS])
 _ANKLES = np.char.endswith(STANDARD_JOINTS, "ankle")
@@ -36,7 +45,10 @@ class Performance:
         shake: (frames, segments), what smoothing took away, in degrees on a lever of one body size.
         stretch: (frames, segments), how far a limb's bone is from its median length, as a share of that.
         seen: (frames, segments), False in a gap.
-        measured: (frames, segments), False in a gap and where repair filled one.
+        measured: (frames, segments), False in a gap, where repair filled one, and where a flat recording
+            shows it end on.
+        view: "side" or "front" for a flat recording, else "". From the side, the lines of shoulders and
+            hips are absent.
     """
 
     body: Body
@@ -47,12 +59,17 @@ class Performance:
     stretch: Array
     seen: Mask
     measured: Mask
+    view: str
 
     @classmethod
     def of(cls, body: Body) -> Performance:
         """From standard joints that were bridged, scaled and resampled to `RATE`."""
         motion = body.motion
         vectors, whole = segment_vectors(motion.positions, motion.joints)
+        sizes, view = length(vectors), ""
+        if "depth" in body.recipe.lacks:
+            view = "side" if np.ptp(vectors[..., 0]) < np.ptp(vectors[..., 2]) else "front"
+            whole[:, [SHOULDER_LINE, HIP_LINE]] &= view == "front"
         operator, present = segment_operator(motion.joints), whole.sum(axis=0)[:, None] > 0
         directions = segments.relative_to_trunk(np.where(present, unit(vectors), REST))
 
@@ -65,7 +82,6 @@ class Performance:
         seen, measured = (
             whole & ~(lost @ (operator != 0).T) for lost in (~body.seen, ~body.seen | body.filled)
         )
-        sizes = length(vectors)
         return cls(
             body,
             body.start_s + motion.times,
@@ -74,7 +90,8 @@ class Performance:
             np.degrees(length(operator @ body.rough.positions - vectors)),
             np.abs(sizes / (np.median(sizes, axis=0) + 1e-12) - 1) * (_BONES & seen),
             seen,
-            measured,
+            measured & ~(bool(view) & _BONES & (sizes < _END_ON * LENGTHS)),
+            view,
         )
 
     @property

@@ -10,10 +10,11 @@ import numpy as np
 
 from gftmocap.features.directions import TWINS, mirrored
 from gftmocap.features.performance import RATE, Performance
-from gftmocap.matching import Lap, Loop, learn_loop
-from gftmocap.matching.laps import median_where
+from gftmocap.matching import Loop, learn_loop
+from gftmocap.matching.laps import Lap, median_where
 from gftmocap.motion import Array
-from gftmocap.preprocess import blur, sample_at
+from gftmocap.preprocess import sample_at
+from gftmocap.preprocess.filters import blur
 from gftmocap.preprocess.standard_body import LENGTHS
 from gftmocap.vectors import Mask, unit
 

@@ -1,9 +1,7 @@
 from .alignment import Match as Match
 from .chain import Chain as Chain
 from .cycles import learn_loop as learn_loop
-from .cycles import some_of as some_of
 from .following import Follower as Follower
-from .laps import Lap as Lap
 from .laps import Winding as Winding
 from .loop import Loop as Loop
 from .matcher import TripletMatcher as TripletMatcher

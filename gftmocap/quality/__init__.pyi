@@ -14,7 +14,6 @@ from .live import LiveAssessor as LiveAssessor
 from .live import Reading as Reading
 from .manifests import exercise_rows as exercise_rows
 from .manifests import reference_rows as reference_rows
-from .manifests import visit_rows as visit_rows
 from .paper_protocol import noise_classification as noise_classification
 from .paper_protocol import noise_response as noise_response
 from .paper_protocol import reproduce_quality as reproduce_quality

@@ -32,7 +32,7 @@ def perturb(
 
     Args:
         motion: One repetition, which starts at rest.
-        limbs: Where `sigma`, `less_range` and `slower` act: limbs such as "left_arm", or a side, "left".
+        limbs: Where `sigma`, `less_range` and `slower` act: "left_arm", "legs", "left" and the like.
             Shoulders and hips stay with the trunk.
         sigma: Çeliktutan's white noise on each coordinate, in body sizes.
         less_range: The share, 0 to 1, by which every bone turns less from its first direction.
@@ -75,9 +75,9 @@ def perturb(
 def _limbs(names: str | Iterable[str]) -> list[str]:
     chosen = []
     for name in [names] if isinstance(names, str) else names:
-        if name not in (*ARMS_AND_LEGS, *SIDES):
-            raise MotionError(f"No limb {name!r} to perturb. Choose from {', '.join(ARMS_AND_LEGS + SIDES)}.")
-        chosen += [limb for limb in ARMS_AND_LEGS if limb.startswith(name)]
+        if name not in (known := (*ARMS_AND_LEGS, "arms", "legs", *SIDES)):
+            raise MotionError(f"No limb {name!r} to perturb. Choose from {', '.join(known)}.")
+        chosen += [limb for limb in ARMS_AND_LEGS if name.removesuffix("s") in limb]
     return chosen
 
 

@@ -68,6 +68,10 @@ class LiveAssessor:
             raise MotionError(f"rate must be a positive number of frames a second, not {rate}.")
         self.joints, self.rate = tuple(joints), rate
         reference = Reference.of(reference)
+        if reference.performances[0].view == "side":
+            raise MotionError(
+                "Live frames need depth or a view from the front, and the reference is a side view."
+            )
         self._shared = standard_subset(reference.joints, self.joints)
         self._rows = [self.joints.index(joint) for joint in self._shared]
         reference = reference.restricted(self._shared, "the live frames")

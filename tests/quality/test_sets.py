@@ -6,6 +6,7 @@ import pytest
 
 import gftmocap as gm
 from gftmocap.quality import Reference
+from gftmocap.quality.assessment.form import form_squares
 from gftmocap.synthetic import exercise
 
 SQUAT, CURL = exercise("squat"), exercise("curl")
@@ -142,6 +143,43 @@ def test_a_flat_recording_is_judged_only_against_flat_ones():
     result = gm.assess(flat(gm.perturb(raised, limbs="left_arm", less_range=0.3, lean_deg=15)), flat(raised))
     assert result.findings["limb"][0] == "left_arm"
     assert not result.findings["text"].str.contains("forwards|back|turned").any()
+
+
+def filmed(motion, degrees):
+    across = motion.positions[..., ::2] @ [np.cos(np.radians(degrees)), np.sin(np.radians(degrees))]
+    return gm.from_array(np.stack([across, -motion.positions[..., 1]], -1), joints=motion.joints, rate=30)
+
+
+@pytest.mark.parametrize("degrees", [90, 80, -85])
+def test_a_flat_side_view_gives_the_angles_in_its_plane_and_no_others(degrees):
+    result = gm.assess(filmed(gm.perturb(SQUAT, limbs="legs", less_range=0.3), degrees), filmed(SQUAT, 90))
+    assert result.findings.set_index("measure")["amount"]["left_knee_flexion"] == pytest.approx(
+        -28.5, abs=1.5
+    )
+    assert set(result.findings["limb"]) == {"left_leg", "right_leg"}
+    assert not result.ranges["angle"].str.contains("turn|tilt|side_lean").any()
+
+
+def test_a_flat_view_must_show_the_movement_and_be_the_references():
+    with pytest.raises(gm.MotionError, match=r"away from the camera.*from the side"):
+        Reference(filmed(SQUAT, 0))
+    with pytest.raises(gm.MotionError, match=r"is filmed from the front, and .* from the side"):
+        gm.assess(filmed(SQUAT, 50), filmed(SQUAT, 90))
+    with pytest.raises(gm.MotionError, match="side view"):
+        gm.quality.LiveAssessor(filmed(SQUAT, 90))
+
+
+def test_a_whole_repetition_that_begins_a_little_late_has_its_ranges():
+    ranges = gm.assess(SQUAT.crop(0.45), SQUAT).ranges.set_index("angle")["range_deg"]
+    assert ranges["left_knee_flexion"] == pytest.approx(95, abs=3)
+
+
+def test_the_form_is_what_no_change_of_pose_or_range_explains():
+    turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)[:, None, None]
+    theirs, wobble = 30 * np.cos(turn) * np.eye(3)[:2], 4 * np.sin(3 * turn) * [[0, 0, 1], [0, 0, 0]]
+    assert form_squares(theirs * [[0.7], [1.1]], theirs, np.array([0, 1])) == pytest.approx(0, abs=1e-9)
+    # A sine's mean square is half of 4², and the movement is enlarged to twice its size.
+    assert form_squares(theirs / 2 + wobble, theirs, np.array([0, 1])) == pytest.approx([32, 0], abs=0.3)
 
 
 def test_visits_give_a_progress_page(cli, tmp_path):

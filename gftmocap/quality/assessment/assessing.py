@@ -13,10 +13,11 @@ from gftmocap.errors import MotionError
 from gftmocap.features.directions import TWINS
 from gftmocap.features.performance import RATE, Performance
 from gftmocap.features.repetitions import Split, splits
-from gftmocap.matching import Lap
+from gftmocap.matching.laps import Lap
 from gftmocap.motion import Array, Motion, as_motion
-from gftmocap.preprocess import sample_at, usable_joints
-from gftmocap.preprocess.standard_body import REST, SEGMENTS, segments_among
+from gftmocap.preprocess import sample_at
+from gftmocap.preprocess.joints import usable_joints
+from gftmocap.preprocess.standard_body import REST, SEGMENTS
 from gftmocap.quality.assessment.comparison import Comparison
 from gftmocap.quality.assessment.cuts import Cuts, cut_frames
 from gftmocap.quality.assessment.findings import STRETCH
@@ -24,7 +25,7 @@ from gftmocap.quality.assessment.limbs import LIMB_OF, SHARES, named
 from gftmocap.quality.assessment.reference import RECIPE, Reference, upright
 from gftmocap.quality.assessment.result import Assessment
 from gftmocap.quality.assessment.template import TOLERANCE_DEG, Template
-from gftmocap.quality.movement.damage import MOST_MISSING, SHORTEST_S, is_distinct, judgeable
+from gftmocap.quality.movement.damage import MOST_MISSING, SHORTEST_S, check_view, is_distinct, judgeable
 from gftmocap.quality.movement.likeness import (
     another_exercise,
     hardly_tried,
@@ -107,6 +108,7 @@ def judge(
     performance = (
         reference.performances[min(own)] if own else judgeable(attempt, reference.recipe, reference.joints)
     )
+    check_view(performance, reference.performances[0])
     known = reference.ways[min(own)] if own and cuts is None else None
     if 0 < len(own) < len(reference.kept):
         reference = reference.without(own)
@@ -126,7 +128,7 @@ def judge(
     notes += _unjudged_movement(performance, split, template.weights)
 
     # 3. Each of them, and the typical one, against the template.
-    present = segments_among(reference.joints)
+    present = performance.seen.any(axis=0)
     watched = (SHARES @ present > 0) & (True if chosen is None else chosen)
     if not watched.any():
         raise MotionError(f"{attempt.name}: none of the limbs to judge is tracked in every recording.")
@@ -146,6 +148,7 @@ def judge(
             lap.by_node(
                 (sample_at(performance.measured.astype(float), lap.frames) > 1 / 2) & lap.shown[:, None]
             ),
+            performance.view,
         )
         for lap, done, reason in zip(split.laps, split.repetitions, filled, strict=True)
         if not reason
@@ -231,7 +234,11 @@ def _mostly_filled(performance: Performance, lap: Lap, involved: Mask) -> str:
     start, end = performance.times[lap.span][[0, -1]]
     for known, most, what in (
         (performance.seen, MOST_MISSING, "is missing in {:.0%} of the time"),
-        (performance.measured, 1 / 2, "rests mostly on filled data"),
+        (
+            performance.measured,
+            1 / 2,
+            "rests mostly on filled data" + " or points at the camera" * bool(performance.view),
+        ),
     ):
         lost = (1 - known[lap.span].mean(axis=0)) * involved
         if lost.max() > most:

@@ -95,6 +95,7 @@ class Comparison:
         watched: (limbs,), those whose shake counts.
         times: (nodes,), when the attempt reached each of the template's nodes.
         seen: (nodes, segments), False where a gap was filled or bridged, and beyond the recording's ends.
+        view: The `Performance`'s.
     """
 
     repetition: Repetition
@@ -103,6 +104,7 @@ class Comparison:
     watched: Mask
     times: Array
     seen: Mask
+    view: str = ""
 
     @property
     def directions(self) -> Array:

@@ -15,6 +15,12 @@ from gftmocap.quality.assessment.limbs import LIMB_OF
 from gftmocap.quality.assessment.template import spread
 from gftmocap.vectors import Mask
 
+_OUT_OF_PLANE = {
+    "": (),
+    "front": ("trunk_lean", "head_lean", "shoulder_turn", "hip_turn"),
+    "side": ("trunk_side_lean", "head_side_lean"),
+}
+
 
 def _band(values: Array) -> tuple[Array, Array, Array]:
     """The references' median, and two standard deviations to each side. A single repetition has none."""
@@ -30,6 +36,7 @@ def _known(comparison: Comparison, present: Mask) -> dict[int, tuple[str, Mask]]
         column: (name, (comparison.seen & sure)[:, segments].all(axis=1))
         for column, (name, segments) in enumerate(JOINT_ANGLES.items())
         if (present & comparison.judged[LIMB_OF])[segments].all()
+        and name not in _OUT_OF_PLANE[comparison.view]
     }
 
 
@@ -60,9 +67,11 @@ def range_table(comparisons: Sequence[Comparison], present: Mask) -> pd.DataFram
     (middle, low, high), rows = _band(comparisons[0].template.ranges), []
     for number, comparison in enumerate(comparisons, 1):
         degrees, at_nodes = joint_angles(comparison.repetition.path), joint_angles(comparison.directions)
+        if comparison.finished == 1:  # the last node or two may be missing from a whole repetition
+            at_nodes[~comparison.repetition.shown] = np.nan
         for column, (name, seen) in _known(comparison, present).items():
             # An extreme that lies in a gap is not known, and nor is any of a repetition that is cut off.
-            ends = [at_nodes[:, column].argmin(), at_nodes[:, column].argmax()]
+            ends = [np.nanargmin(at_nodes[:, column]), np.nanargmax(at_nodes[:, column])]
             known = seen[ends] & (comparison.finished == 1 or len(comparisons) == 1)
             least, most = np.where(known, [degrees[:, column].min(), degrees[:, column].max()], np.nan)
             usual = middle[column], np.maximum(low[column], 0), high[column]

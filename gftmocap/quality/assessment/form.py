@@ -7,7 +7,7 @@ import numpy as np
 from gftmocap.features.directions import on_steady_trunk
 from gftmocap.features.repetitions import BLUR_FRAMES
 from gftmocap.motion import Array
-from gftmocap.preprocess import blur
+from gftmocap.preprocess.filters import blur
 from gftmocap.vectors import dot
 
 _LEAST_SIZE = 0.25  # enlarging a smaller movement would show little but the tracker's noise

@@ -17,12 +17,13 @@ from gftmocap.features.bodies import EXERCISE_RECIPE
 from gftmocap.features.performance import Performance
 from gftmocap.features.repetitions import Repetition, Split, exercise_loop, splits
 from gftmocap.motion import Array, Motion, motion_list
-from gftmocap.preprocess import for_kind_of, shared_joints
+from gftmocap.preprocess.joints import shared_joints
+from gftmocap.preprocess.kinds import for_kind_of
 from gftmocap.preprocess.standard_body import segments_among
 from gftmocap.preprocess.up import without_shared_tilt
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.template import Example, Template
-from gftmocap.quality.movement.damage import judgeable
+from gftmocap.quality.movement.damage import check_in_plane, check_view, judgeable
 from gftmocap.quality.movement.likeness import LEAST_FOR_ONE, Bars, likeness, signatures
 from gftmocap.skeleton import STANDARD_JOINTS, standard_subset
 from gftmocap.vectors import Mask
@@ -60,6 +61,9 @@ class Reference:
         self.joints = standard_subset(joints, shared_joints(self.motions, RECIPE).joints)
         self.recipe = for_kind_of(self.motions, RECIPE, "depth")
         performances = [judgeable(motion, self.recipe, self.joints) for motion in self.motions]
+        for performance in performances:
+            check_view(performance, performances[0])
+        check_in_plane(performances)
         signed = signatures(performance.directions for performance in performances)
         alike = _alike(table := likeness(signed, signed))
         self._likenesses = table[np.ix_(alike, alike)]
@@ -115,6 +119,10 @@ class Reference:
             and np.array_equal(kept.positions[-1], motion.positions[-1], equal_nan=True)
             and np.array_equal(kept.positions, motion.positions, equal_nan=True)
         }
+
+    def among(self, motions: Iterable[Motion]) -> Reference:
+        """The reference of only some of its recordings, on the same joints."""
+        return Reference(motions, joints=self.joints)
 
     def without(self, rows: set[int]) -> Reference:
         """This reference with some of the `kept` left out of its band. The loop stays as it is."""

@@ -11,9 +11,9 @@ import numpy as np
 
 from gftmocap.features.directions import emphasis, joint_angles, mirrored, moves
 from gftmocap.features.repetitions import BLUR_FRAMES, Repetition
-from gftmocap.matching import some_of
+from gftmocap.matching.cycles import some_of
 from gftmocap.motion import Array
-from gftmocap.preprocess import blur
+from gftmocap.preprocess.filters import blur
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.form import swings
 from gftmocap.quality.movement.angles import differences

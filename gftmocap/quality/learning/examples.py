@@ -14,7 +14,9 @@ from gftmocap.features.stored import bodies_from_state, bodies_to_state
 from gftmocap.learning.stored import checked
 from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Array, Motion
-from gftmocap.preprocess import Body, Recipe, for_kind_of, seen_joints, shared_joints
+from gftmocap.preprocess import Body, Recipe
+from gftmocap.preprocess.joints import seen_joints, shared_joints
+from gftmocap.preprocess.kinds import for_kind_of
 from gftmocap.quality.learning.summaries import Summary, summaries
 from gftmocap.vectors import Mask
 from gftmocap.wording import listed

@@ -11,8 +11,10 @@ from gftmocap.features.bodies import EXERCISE_RECIPE
 from gftmocap.features.directions import amount
 from gftmocap.features.performance import Performance
 from gftmocap.motion import Motion
-from gftmocap.preprocess import Body, Recipe, prepare, usable_joints
-from gftmocap.preprocess.standard_body import HIP_LINE, SHOULDER_LINE, SPINE, segments_among
+from gftmocap.preprocess import Body, Recipe, prepare
+from gftmocap.preprocess.joints import usable_joints
+from gftmocap.preprocess.standard_body import HIP_LINE, SHOULDER_LINE, SPINE, segment_vectors, segments_among
+from gftmocap.vectors import length
 
 MOST_MISSING = 1 - EXERCISE_RECIPE.least_seen
 """The share of frames in which a joint may be missing and still be judged."""
@@ -51,6 +53,34 @@ def judgeable(given: Motion | Body, recipe: Recipe, joints: Sequence[str]) -> Pe
             "Record it again."
         )
     return performance
+
+
+def check_view(performance: Performance, reference: Performance) -> None:
+    """Refuse a flat recording that is filmed from another side than a reference."""
+    if performance.view != reference.view:
+        raise MotionError(
+            f"{performance.name}: is filmed from the {performance.view}, and {reference.name} from the "
+            f"{reference.view}. Flat recordings compare only from the same side, square to the movement."
+        )
+
+
+def check_in_plane(performances: Sequence[Performance]) -> None:
+    """Refuse flat references whose bones mostly grow and shrink in the picture, rather than turn in it."""
+    if not performances[0].view:
+        return
+    radial, whole = np.mean([_variances(performance) for performance in performances], axis=0)
+    if radial > max(whole / 2, _CLEAR_MOVEMENT**2):
+        raise MotionError(
+            f"{performances[0].name}: moves mostly towards or away from the camera, which a flat recording "
+            f"does not show. Film it from the {'side' if performances[0].view == 'front' else 'front'}."
+        )
+
+
+def _variances(performance: Performance) -> tuple[float, float]:
+    """The summed variances of the segments' lengths and of their vectors."""
+    motion = performance.body.motion
+    vectors = segment_vectors(motion.positions, motion.joints)[0][:, performance.seen.any(axis=0)]
+    return float(length(vectors).var(axis=0).sum()), float(vectors.var(axis=0).sum())
 
 
 def is_distinct(performance: Performance) -> bool:
