@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.matching.allocating import Plan
 from gftmocap.matching.chain import Chain
-from gftmocap.matching.layout import Library
-from gftmocap.matching.programme import PAIRED, REAL, SKIPPED, trace
-from gftmocap.matching.tables import Indices, Weights
+from gftmocap.matching.compiling import kernel
+from gftmocap.matching.layout import Library, Stretch
+from gftmocap.matching.programme import REAL, SKIPPED
+from gftmocap.matching.solving import ANCHORED, FREE, solve_one
+from gftmocap.matching.tables import Indices, Table, Weights
 from gftmocap.matching.terms import Terms, split
 
 MOST_BYTES = 1.5e9
@@ -47,51 +50,40 @@ class Match:
 
 def align(library: Library, model: Chain, scene: Chain, *, anchored: bool) -> Match:
     """Match the library's only model."""
-    nodes = library.longest
-    too_long = anchored and len(scene) - 1 > (nodes - 1) * library.window
-    found = (
-        _align_tile(library, scene, *tile, anchored) for tile in library.tiles(len(scene)) if not too_long
-    )
-    energy, assignment = min(found, key=lambda match: match[0], default=(math.inf, np.full(nodes, -1)))
-    return Match(energy, assignment, (model, scene, library.weights))
+    nodes, problem = library.longest, (model, scene, library.weights)
+    best, assignment = math.inf, np.empty(nodes, np.intp)
+    assignment.fill(-1)
+    if anchored and len(scene) - 1 > (nodes - 1) * library.window:
+        return Match(best, assignment, problem)
+    for start, stop in library.tiles(len(scene)):
+        stretch = Stretch(library, _plan(library, stop - start, len(scene)))
+        stretch.load(scene, start, stop)
+        # Tagged with its own address, a state tells its successor where that came from.
+        last = stretch.work.states[-1]
+        addresses = np.arange(last.size, dtype=np.float32).reshape(1, *last.shape)
+        energy = solve_one(library, stretch, ANCHORED if anchored else FREE, addresses)
+        if energy < best:
+            best, address = energy, last[: (REAL if anchored else SKIPPED) + 1].argmin()
+            real = last.item(address) <= energy  # else every node is a dummy
+            _trace_back(stretch.tags, address if real else -1, start - stretch.margin, assignment)
+    return Match(best, assignment, problem)
 
 
-def _align_tile(
-    library: Library, scene: Chain, start: int, stop: int, anchored: bool
-) -> tuple[float, Indices]:
-    nodes, frames = library.longest, stop - start
-    if 12 * nodes * frames * (PAIRED + 1 + library.window) + library.table_bytes(frames) > MOST_BYTES:
-        raise MotionError(
-            f"Aligning {nodes} nodes with {len(scene)} frames at a window of {library.window} needs too much "
-            "memory. Resample the chains to fewer nodes, or ask `pairwise` for the energy alone."
-        )
-    unary, states, margin = library.unary(frames), library.states(frames, depth=nodes), library.margin
-    _, rows, width = states.shape
-    # Tagged with its own address, a state tells its successor where that came from.
-    addresses = np.arange(rows * width, dtype=np.float32).reshape(1, rows, width).repeat(nodes, axis=0)
-    previous = np.empty_like(states)
-    energy = trace(
-        library.models,
-        library.scene(scene, start, stop),
-        library.weights,
-        anchored,
-        unary,
-        states,
-        addresses,
-        previous,
+def _plan(library: Library, frames: int, of_all: int) -> Plan:
+    for bounded in True, False:
+        if (plan := library.plan(frames, bounded=bounded, traced=True)).bytes <= MOST_BYTES:
+            return plan
+    raise MotionError(
+        f"Aligning {library.longest} nodes with {of_all} frames at a window of {library.window} needs too "
+        "much memory. Resample the chains to fewer nodes, or ask `pairwise` for the energy alone."
     )
-    if anchored:
-        address = REAL * width + margin + frames - 1
-        energy = float(states[-1].flat[address])
-    else:
-        address = int(states[-1, : SKIPPED + 1].argmin())
-    assignment = np.full(nodes, -1)
-    if energy < math.inf and states[-1].flat[address] <= energy:  # else every node is a dummy
-        for node in reversed(range(nodes)):
-            row, column = divmod(address, width)
-            if row != SKIPPED:
-                assignment[node] = start + column - margin
+
+
+@kernel
+def _trace_back(previous: Table, address: int, first_frame: int, assignment: Indices) -> None:
+    width = previous.shape[2]
+    for node in range(len(assignment) - 1, -1, -1):
+        row, column = address // width, address % width
+        assignment[node] = first_frame + column if address >= 0 and row != SKIPPED else -1
+        if address >= 0:
             address = int(previous[node, row, column])
-            if address < 0:
-                break
-    return energy, assignment

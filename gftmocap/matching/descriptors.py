@@ -3,54 +3,61 @@
 import math
 
 from gftmocap.matching.compiling import kernel, subkernel
-from gftmocap.matching.lanes import LANES, load, multiply_add, prefetch, repeat, root, spread, store
-from gftmocap.matching.tables import NODES_AT_ONCE, Band, Table, Wide, blocks_in
+from gftmocap.matching.lanes import (
+    LANES,
+    add_neighbours,
+    add_squares,
+    empty_sums,
+    prefetch,
+    root,
+    store,
+    store_two_differences,
+)
+from gftmocap.matching.tables import NODES_AT_ONCE, Table, Wide, blocks_in
 
 
 @kernel
-def transpose(descriptors: Wide, centre: Wide, out: Table) -> None:
-    """Fill `Scene.descriptors`."""
+def interleave(descriptors: Wide, centre: Wide, out: Table) -> None:
+    """Write centred descriptors to (blocks, pairs of dimensions, 2 · frames of a block), then `inf`."""
     frames, size = descriptors.shape
-    blocks, padded, _ = out.shape
-    for frame in range(blocks * LANES):
-        block, lane = frame // LANES, frame % LANES
-        known = size if frame < frames else 0
-        for column in range(known):
-            out[block, column, lane] = descriptors[frame, column] - centre[column]
-        for column in range(known, padded):
-            out[block, column, lane] = 0 if frame < frames else math.inf
+    blocks, pairs, width = out.shape
+    for frame in range(blocks * width // 2):
+        block, lane = divmod(2 * frame, width)
+        if frame >= frames:
+            out[block, 0, lane] = math.inf
+            continue
+        for pair in range(size // 2):
+            to = (block * pairs + pair) * width + lane
+            store_two_differences(out, to, descriptors, frame * size + 2 * pair, centre, 2 * pair)
+        if size % 2:
+            out[block, pairs - 1, lane] = descriptors[frame, size - 1] - centre[size - 1]
 
 
 @subkernel
-def distances(nodes: Table, first: int, start: int, stop: int, frames: Table, band: Band, out: Table) -> None:
-    """Fill the rows `start` to `stop` of `Workspace.unary`, for the model that begins at node `first`.
+def distances(nodes: Table, first: int, count: int, frames: Table, slack: int, out: Table) -> None:
+    """Fill `Workspace.unary`, for the model whose `count` nodes begin at `first`.
 
     Differences are taken outright, so that equal descriptors are exactly 0 apart. Nodes go four at a time and
     dimensions two at a time, to keep eight sums in flight; the tables are padded for both.
     """
-    blocks, size, lanes = frames.shape
-    width, next_model = blocks * LANES, (first + stop) * size
+    blocks, size = len(frames), nodes.shape[1]
+    width, next_model = blocks * LANES, (first + count) * size
     for block in range(blocks):
-        for node in range(start, stop, NODES_AT_ONCE):
-            earliest, beyond = blocks_in(band, node, node + NODES_AT_ONCE - 1, blocks)
-            if not earliest <= block < beyond:
+        for node in range(0, count, NODES_AT_ONCE):
+            start, stop = blocks_in(slack, node, node + NODES_AT_ONCE - 1, blocks)
+            if not start <= block < stop:
                 continue
-            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = spread(0.0)
-            at, column = (first + node) * size, block * size * lanes
-            while column != (block + 1) * size * lanes:  # LLVM would unroll a counted loop, and spill
-                even, odd = load(frames, column), load(frames, column + LANES)
-                d, e = even - repeat(nodes, at), odd - repeat(nodes, at + 1)
-                a0, b0 = multiply_add(d, d, a0), multiply_add(e, e, b0)
-                d, e = even - repeat(nodes, at + size), odd - repeat(nodes, at + size + 1)
-                a1, b1 = multiply_add(d, d, a1), multiply_add(e, e, b1)
-                d, e = even - repeat(nodes, at + 2 * size), odd - repeat(nodes, at + 2 * size + 1)
-                a2, b2 = multiply_add(d, d, a2), multiply_add(e, e, b2)
-                d, e = even - repeat(nodes, at + 3 * size), odd - repeat(nodes, at + 3 * size + 1)
-                a3, b3 = multiply_add(d, d, a3), multiply_add(e, e, b3)
+            a = b = c = d = empty_sums()
+            at, column = (first + node) * size, block * size * LANES
+            for _ in range(size >> 1):
+                a = add_squares(a, frames, column, nodes, at)
+                b = add_squares(b, frames, column, nodes, at + size)
+                c = add_squares(c, frames, column, nodes, at + 2 * size)
+                d = add_squares(d, frames, column, nodes, at + 3 * size)
                 prefetch(nodes, next_model)
-                at, column, next_model = at + 2, column + 2 * lanes, next_model + 2
+                at, column, next_model = at + 2, column + 2 * LANES, next_model + 4
             at = node * width + block * LANES
-            store(out, at, root(a0 + b0))
-            store(out, at + width, root(a1 + b1))
-            store(out, at + 2 * width, root(a2 + b2))
-            store(out, at + 3 * width, root(a3 + b3))
+            store(out, at, root(add_neighbours(a)))
+            store(out, at + width, root(add_neighbours(b)))
+            store(out, at + 2 * width, root(add_neighbours(c)))
+            store(out, at + 3 * width, root(add_neighbours(d)))

@@ -1,59 +1,68 @@
 """Lays chains out as the tables that the kernels read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
 
 from gftmocap.errors import MotionError
+from gftmocap.matching.allocating import Form, Plan, round_up
 from gftmocap.matching.chain import Chain
-from gftmocap.matching.descriptors import transpose
-from gftmocap.matching.lanes import LANES
-from gftmocap.matching.programme import PAIRED
-from gftmocap.matching.tables import (
-    GROUP,
-    NODES_AT_ONCE,
-    Models,
-    Scene,
-    Shorts,
-    Table,
-    Weights,
-    Wide,
-    Workspace,
-    aligned,
-)
-from gftmocap.matching.triangles import MOST_JOINTS, tabulate
+from gftmocap.matching.descriptors import interleave
+from gftmocap.matching.lanes import LANES, MOST_LANES
+from gftmocap.matching.programme import PAIRED, time_steps
+from gftmocap.matching.sketch import Sketch, sketch_models
+from gftmocap.matching.tables import NODES_AT_ONCE, Models, Scene, Weights, Wide, Workspace
+from gftmocap.matching.triangles import MOST_JOINTS, bound_line, per_radian, tabulate
 
 TILE = 256  # frames whose tables stay in cache
 
 
-def _round_up(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
+def _triangle_forms(width: int, joints: int, window: int) -> list[Form]:
+    """The tables of `tabulate`, for frames padded to `width`."""
+    # The last vector has room to overrun. Rows of an odd number of cache lines do not evict each other.
+    triplets = round_up(width * window**2 + 2 * MOST_LANES, 4 * MOST_LANES) + 2 * MOST_LANES
+    reach = width + round_up(window, MOST_LANES) if joints else 0
+    return [
+        Form((window**2, round_up(joints, 2), 2 * width)),
+        Form((3 * joints, triplets), dtype=np.uint16),
+        Form((window**2 + 1,), dtype=np.intp),
+        Form((3, 2 * window + reach), dtype=np.float64),
+        Form((2 * window, 3, reach), 0),
+    ]
 
 
-def _tabulated(
-    parts: Iterable[tuple[Wide, Wide]], frames: int, joints: int, window: int, history: int = 0
-) -> tuple[Table, Table, Shorts]:
-    """Steps, triangles and angles of `frames` frames, from (times, positions) put end to end.
-
-    The first `history` frames of the parts come before those, and only complete their triangles.
-    """
-    blocks = -(-frames // LANES)
-    tracks, stop = np.zeros((1 + 3 * joints, 3 * window + blocks * LANES)), 2 * window - history
-    for times, positions in parts:
-        start, stop = stop, stop + len(times)
-        tracks[0, start:stop] = times
-        if joints:
-            tracks[1:, start:stop] = positions.reshape(len(times), -1).T
-    steps = np.empty((2, blocks, window, LANES), np.float32)
-    triangles = aligned(blocks, window, window, joints, 2, LANES)
-    angles = aligned(-(-blocks * LANES * window**2 // GROUP), 3 * joints, GROUP, dtype=np.uint16)
-    tabulate(tracks, steps, triangles, angles, np.empty((joints, 3, LANES), np.float32))
-    return steps, triangles, angles
+@functools.lru_cache
+def _library_plan(nodes: int, pairs: int, joints: int) -> Plan:
+    descriptors = Form((nodes + NODES_AT_ONCE, pairs, 2), 0)
+    return Plan(descriptors, *_triangle_forms(round_up(nodes, MOST_LANES), joints, window=1))
 
 
-@dataclass(frozen=True)
+@functools.lru_cache
+def _stretch_plan(
+    nodes: int, blocks: int, pairs: int, joints: int, window: int, bounded: bool, traced: bool
+) -> Plan:
+    width, margin = blocks * LANES, round_up(window, LANES)
+    triangles, rows = _triangle_forms(width, joints, window), (PAIRED + 1 + window, width + 2 * margin)
+    padded = nodes + NODES_AT_ONCE
+    return Plan(
+        Form((blocks, pairs, 2 * LANES), 0),
+        Form((window, width + margin)),
+        *triangles,
+        Form((padded, width), math.inf),
+        Form((blocks * window * (2 * window + 1) + 1,), dtype=np.intp),
+        Form((nodes if traced else 2, *rows), math.inf),
+        Form((2 * bounded, *rows), math.inf),
+        Form((nodes * bounded, window, width), math.inf),
+        Form((padded * bounded, triangles[1].shape[1]), dtype=np.uint16),
+        Form((nodes * traced, *rows)),
+    )
+
+
+@dataclass(eq=False)
 class Library:
     """Models ready for the kernels, with the settings that scenes are laid out by."""
 
@@ -65,28 +74,46 @@ class Library:
     longest: int
 
     @classmethod
-    def of(cls, chains: Sequence[Chain], window: int, weights: Weights) -> "Library":
-        size = chains[0].descriptors.shape[1]
-        joints = chains[0].positions.shape[1] if weights.shape else 0
+    def of(
+        cls, chains: Sequence[Chain], window: int, time: float, shape: float, dummy: float, gap: float
+    ) -> "Library":
+        joints = chains[0].positions.shape[1] if shape else 0
         if joints > MOST_JOINTS:
             raise MotionError(f"The shape term takes at most {MOST_JOINTS} joints, not {joints}.")
-        firsts = np.array([chain.descriptors[0] for chain in chains])
-        centre = (
-            firsts[0] if len(chains) < 3 else np.partition(firsts, len(chains) // 2, axis=0)[len(chains) // 2]
-        )
-        lengths = [len(chain) for chain in chains]
+        centre = chains[0].descriptors[0]
+        if len(chains) > 2:
+            middle = len(chains) // 2
+            centre = np.partition([chain.descriptors[0] for chain in chains], middle, axis=0)[middle]
+            centre.flags.writeable = False  # as a chain's arrays are, or numba would compile a second version
+        lengths = [len(chain.times) for chain in chains]
         starts = list(accumulate(lengths, initial=0))
-        descriptors = np.zeros((starts[-1] + NODES_AT_ONCE, _round_up(size, 2)), np.float32)
-        for chain, start in zip(chains, starts, strict=False):
-            descriptors[start : start + len(chain), :size] = chain.descriptors - centre
-        parts = ((chain.times, chain.positions) for chain in chains)
-        steps, triangles, angles = _tabulated(parts, len(descriptors), joints, window=1)
-        by_node = triangles.transpose(0, 5, 1, 2, 3, 4).ravel(), angles.transpose(0, 2, 1).ravel()
-        models = Models(descriptors, steps.reshape(2, -1), *by_node, np.array(starts, np.intp))
+        descriptors, *tables = _library_plan(starts[-1], max((len(centre) + 1) // 2, 1), joints).allocate()
+        for chain, start, count in zip(chains, starts, lengths, strict=False):
+            interleave(chain.descriptors, centre, descriptors[start : start + count])
+        if joints:
+            positions = np.concatenate([chain.positions for chain in chains])
+            positions.flags.writeable = False
+            tabulate(positions, 0, len(positions), per_radian(joints), *tables)
+        models = Models(
+            descriptors.reshape(len(descriptors), -1),
+            np.concatenate([chain.times for chain in chains]),
+            tables[0][0],
+            tables[1].astype(np.uint32) * 0x10001,
+            np.array(starts, np.intp),
+        )
+        weights = Weights(time, shape, dummy, gap, *bound_line(joints, shape))
         return cls(models, centre, joints, window, weights, max(lengths))
 
     def __len__(self) -> int:
         return len(self.models.starts) - 1
+
+    @functools.cached_property
+    def sketch(self) -> Sketch:
+        """Made where it is first used and never sent on, since its layout depends on the processor."""
+        return sketch_models(self.models, self.weights.dummy)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "sketch"}
 
     def only(self, model: int) -> "Library":
         starts = self.models.starts[model : model + 2]
@@ -96,20 +123,6 @@ class Library:
         """What each node of the longest model adds as a dummy, with the triplet that ends there."""
         return self.weights.dummy + np.where(np.arange(self.longest) >= 2, self.weights.gap, 0)
 
-    def scene(self, chain: Chain, start: int, stop: int) -> Scene:
-        """The tables of the frames from `start` to `stop`."""
-        history = min(start, 2 * self.window)
-        known = slice(start - history, stop)
-        part = chain.times[known], chain.positions[known]
-        steps, triangles, angles = _tabulated([part], stop - start, self.joints, self.window, history)
-        descriptors = aligned(len(triangles), self.models.descriptors.shape[1], LANES)
-        transpose(chain.descriptors[start:stop], self.centre, descriptors)
-        return Scene(descriptors, steps, triangles, angles, stop - start)
-
-    def table_bytes(self, frames: int) -> int:
-        """The size of `scene` for so many frames."""
-        return frames * (4 * len(self.centre) + 14 * self.joints * self.window**2 + 8 * self.window)
-
     def tiles(self, frames: int) -> Iterator[tuple[int, int]]:
         """Stretches of a scene that overlap so far that every possible match lies inside one."""
         overlap = (self.longest - 1) * self.window
@@ -117,33 +130,28 @@ class Library:
         for start in range(0, max(frames - overlap, 1), advance):
             yield start, min(start + advance + overlap, frames)
 
-    @property
-    def margin(self) -> int:
-        """The columns on either side of the frames in a row of states."""
-        return _round_up(self.window, LANES)
+    def plan(self, frames: int, *, bounded: bool, traced: bool) -> Plan:
+        """A `Stretch`'s tables. `bounded` adds those of the lower bound, `traced` every node's states."""
+        blocks, pairs = -(-frames // LANES), self.models.descriptors.shape[1] // 2
+        bounded = bounded and self.joints > 0
+        return _stretch_plan(self.longest, blocks, pairs, self.joints, self.window, bounded, traced)
 
-    def states(self, frames: int, depth: int) -> Table:
-        """The rows of `depth` nodes, all `inf`."""
-        return aligned(
-            depth, PAIRED + 1 + self.window, _round_up(frames, LANES) + 2 * self.margin, fill=np.inf
-        )
 
-    def unary(self, frames: int) -> Table:
-        return aligned(_round_up(self.longest, NODES_AT_ONCE), _round_up(frames, LANES), fill=np.inf)
+class Stretch:
+    """Some frames of a scene as tables, with the room to match them. One stretch serves many in turn."""
 
-    def workspace_bytes(self, frames: int) -> int:
-        return self.longest * frames * (4 + (4 * self.window + 2 * self.window**2 if self.joints else 0))
+    def __init__(self, library: Library, plan: Plan) -> None:
+        self.library, self.plan, self.frames = library, plan, 0
+        *tables, self.tags = plan.allocate()
+        self.scene, self._triangles, self.work = Scene(*tables[:5]), tables[2:7], Workspace(*tables[7:])
+        self.margin = round_up(library.window, LANES)  # the columns before frame 0 in a row of states
 
-    def workspace(self, frames: int, reuse: Workspace | None) -> Workspace:
-        width = _round_up(frames, LANES)
-        if reuse and reuse.unary.shape[1] == width:
-            return reuse
-        if not self.joints:
-            return Workspace(self.unary(frames), None, None, self.states(frames, depth=2))
-        nodes = self.longest + NODES_AT_ONCE
-        overlaps = aligned(nodes, _round_up(width * self.window**2, GROUP), dtype=np.uint16)
-        rest = aligned(nodes, self.window, width, fill=np.inf)
-        return Workspace(self.unary(frames), overlaps, rest, self.states(frames, depth=2))
+    def load(self, chain: Chain, start: int, stop: int) -> None:
+        self.frames, joints = stop - start, self.library.joints
+        interleave(chain.descriptors[start:stop], self.library.centre, self.scene.descriptors)
+        time_steps(chain.times, start, self.scene.steps)
+        if joints:
+            tabulate(chain.positions, start, self.frames, per_radian(joints), *self._triangles)
 
 
 def check_alike(models: Sequence[Chain], scenes: Sequence[Chain], *, joints: bool) -> None:

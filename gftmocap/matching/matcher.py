@@ -13,9 +13,8 @@ from gftmocap.matching.alignment import Match, align
 from gftmocap.matching.chain import LARGEST, Chain
 from gftmocap.matching.layout import Library, check_alike
 from gftmocap.matching.scanning import Scan, Stream, scan_scene
-from gftmocap.matching.sketch import sketch_models
 from gftmocap.matching.spreading import over_scenes
-from gftmocap.matching.tables import Indices, Weights, Wide
+from gftmocap.matching.tables import Indices, Wide
 
 WIDEST_WINDOW = 64
 _WORTH_A_SKETCH = 200  # pairs
@@ -102,8 +101,7 @@ class TripletMatcher:
             raise MotionError(f"Cannot choose the {count!r} nearest of {len(models)} models.")
         library = self._library(models, scenes)
         worthwhile = len(models) > max(2 * count, 8) and len(models) * len(scenes) >= _WORTH_A_SKETCH
-        sketch = sketch_models(library.models, library.weights.dummy) if worthwhile else None
-        parts = over_scenes(search.nearest, scenes, library, sketch, int(count), threads=threads)
+        parts = over_scenes(search.nearest, scenes, library, int(count), worthwhile, threads=threads)
         indices, energies = (np.vstack(columns) for columns in zip(*parts, strict=True))
         return (indices[:, 0], energies[:, 0]) if k is None else (indices, energies)
 
@@ -117,5 +115,5 @@ class TripletMatcher:
 
     def _library(self, models: list[Chain], scenes: list[Chain]) -> Library:
         check_alike(models, scenes, joints=self.shape_weight > 0)
-        weights = Weights(*map(float, (self.time_weight, self.shape_weight, self.dummy_cost, self.gap_cost)))
-        return Library.of(models, int(self.window), weights)
+        costs = self.time_weight, self.shape_weight, self.dummy_cost, self.gap_cost
+        return Library.of(models, int(self.window), *map(float, costs))

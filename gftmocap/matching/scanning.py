@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from gftmocap.errors import MotionError
 from gftmocap.matching.chain import Chain
 from gftmocap.matching.lanes import LANES
-from gftmocap.matching.layout import TILE, Library, check_alike
-from gftmocap.matching.programme import REAL, trace
+from gftmocap.matching.layout import TILE, Library, Stretch, check_alike
+from gftmocap.matching.programme import REAL
+from gftmocap.matching.solving import UNFINISHED, solve_one
 from gftmocap.matching.tables import Indices, Table, Wide
 
 _TILE_BYTES = 10**7
@@ -80,40 +81,28 @@ class Prefixes(NamedTuple):
 class _Progress:
     """The programme's states at the last `window` frames, which are all that later frames depend on."""
 
-    def __init__(self, library: Library) -> None:
-        self.library, self.frames = library, 0
-        self.states = library.states(0, depth=library.longest)[..., : library.window]
-        self.tags = np.zeros_like(self.states)
-        costs = library.dummy_costs()
+    def __init__(self, library: Library, most_frames: int) -> None:
+        self.stretch = Stretch(library, library.plan(most_frames, bounded=False, traced=True))
+        self.stretch.tags.fill(0)
+        self.frames, costs = 0, library.dummy_costs()
         self.trailing = np.append(np.cumsum(costs[:0:-1])[::-1], 0).astype(np.float32)  # dummies after a node
 
     def advance(self, chain: Chain, start: int, stop: int) -> tuple[Table, Table, Table, Indices]:
         """Take in some frames. Returns energies and tags by (node, frame), and those of whole matches."""
-        library, frames = self.library, stop - start
-        unary, states = library.unary(frames), library.states(frames, depth=library.longest)
-        tags = np.zeros_like(states)
-        margin = library.margin
-        before = margin - library.window
-        states[..., before:margin], tags[..., before:margin] = self.states, self.tags
+        stretch, frames = self.stretch, stop - start
+        states, tags, margin = stretch.work.states, stretch.tags, stretch.margin
+        before = margin - stretch.library.window
+        last, kept = slice(before + stretch.frames, margin + stretch.frames), slice(before, margin)
+        states[..., kept], tags[..., kept] = states[..., last], tags[..., last] + stretch.frames
+        stretch.load(chain, start, stop)
         # Passed on from state to state, a tag keeps the value that it began with: −1 − the first frame.
-        trace(
-            library.models,
-            library.scene(chain, start, stop),
-            library.weights,
-            False,
-            unary,
-            states,
-            tags,
-            tags,
-        )
-        kept = slice(before + frames, margin + frames)
-        self.states, self.tags = states[..., kept], tags[..., kept] + frames
+        solve_one(stretch.library, stretch, UNFINISHED, tags)
         self.frames += frames
         energies, origins = (table[:, REAL, margin : margin + frames] for table in (states, tags))
         origins = origins + frames
         whole = energies + self.trailing[:, None]
-        last = whole.argmin(axis=0), np.arange(frames)
-        return energies, origins, whole[last], self.starts(whole[last], origins[last])
+        best = whole.argmin(axis=0), np.arange(frames)
+        return energies, origins, whole[best], self.starts(whole[best], origins[best])
 
     def starts(self, energies: Table, tags: Table) -> Indices:
         possible = energies < np.inf
@@ -122,9 +111,11 @@ class _Progress:
 
 def scan_scene(library: Library, scene: Chain) -> Scan:
     """Scan with the library's only model."""
-    progress = _Progress(library)
     energies, starts = np.empty(len(scene)), np.empty(len(scene), np.intp)
-    tile = max(min(TILE, _TILE_BYTES // library.table_bytes(1)), LANES)
+    blocks = max(_TILE_BYTES // library.plan(LANES, bounded=False, traced=False).bytes, 1)
+    tiles = math.ceil(len(scene) / min(TILE, blocks * LANES))
+    tile = math.ceil(len(scene) / tiles)  # a short last tile would cost as much as a whole one
+    progress = _Progress(library, tile)
     for start in range(0, len(scene), tile):
         stop = min(start + tile, len(scene))
         _, _, energies[start:stop], starts[start:stop] = progress.advance(scene, start, stop)
@@ -140,7 +131,7 @@ class Stream:
 
     def reset(self) -> None:
         """Forget every frame so far, and count from 0 again."""
-        self._progress = _Progress(self._library)
+        self._progress = _Progress(self._library, 1)
         self._recent: list[tuple[Wide, Wide, float]] = []
 
     def push(self, descriptor: ArrayLike, positions: ArrayLike, time: float) -> Prefixes:

@@ -2,7 +2,7 @@
 
 A descriptor f shrinks to its coordinates p along a few main directions, the length r of what remains, and its
 squared length. Then ‖f − g‖² ≥ ‖f‖² + ‖g‖² − 2 (p · p′ + r r′). Of the triplet terms and the window, only the
-order of the nodes is kept. Eight models share a vector.
+order of the nodes is kept. Each lane of a vector has a model.
 """
 
 import math
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gftmocap.matching.allocating import Form, Plan
 from gftmocap.matching.compiling import inlined, kernel
 from gftmocap.matching.lanes import (
     LANES,
@@ -23,9 +24,9 @@ from gftmocap.matching.lanes import (
     spread,
     store,
 )
-from gftmocap.matching.tables import Indices, Models, Scene, Table, Wide, aligned
+from gftmocap.matching.tables import Indices, Models, Table, Wide
 
-_DIRECTIONS = 3 * LANES
+_DIRECTIONS = 24
 _REMAINDER, _SQUARE, _SIZE = range(_DIRECTIONS, _DIRECTIONS + 3)  # the other columns of a sketch
 _FRAMES_AT_ONCE = 9
 _SAMPLE = 256  # nodes that choose the directions
@@ -50,29 +51,22 @@ class Sketch(NamedTuple):
     members: Indices
     lengths: Indices
 
+    def floors(self, descriptors: Wide) -> Wide:
+        """A lower bound of each model's energy per node, in a scene with these centred descriptors."""
+        count, out = len(descriptors), np.empty(self.members.max() + 1)
+        frames = np.zeros((count + _FRAMES_AT_ONCE, _SIZE), np.float32)
+        _shrink(descriptors.astype(np.float32), self.directions, frames[:count])
+        _least_sums(self, frames, count, *Plan(Form((2, len(frames), LANES))).allocate()[0], out)
+        return out
 
-@kernel
-def _shrink(descriptors: Table, count: int, directions: Table, out: Table) -> None:
-    """Sketch `count` descriptors of a (blocks, dimensions, lanes) table. Rounding only lowers the bound."""
-    _, size, lanes = descriptors.shape
-    rounding = 3e-7 * (size + 100)
-    for row in range(count):
-        first = second = third = square = spread(0.0)
-        start = row // lanes * size * lanes + row % lanes
-        for column in range(size):
-            value, at = repeat(descriptors, start + column * lanes), column * _DIRECTIONS
-            first = multiply_add(value, load(directions, at), first)
-            second = multiply_add(value, load(directions, at + LANES), second)
-            third = multiply_add(value, load(directions, at + 2 * LANES), third)
-            square = multiply_add(value, value, square)
-        store(out, row * _SIZE, square)
-        remainder, out[row, _SQUARE] = out[row, 0] * (1 + rounding), out[row, 0] * (1 - rounding)
-        store(out, row * _SIZE, first)
-        store(out, row * _SIZE + LANES, second)
-        store(out, row * _SIZE + 2 * LANES, third)
-        for column in range(_DIRECTIONS):
-            remainder -= out[row, column] * out[row, column]
-        out[row, _REMAINDER] = math.sqrt(max(remainder, 0.0))
+
+def _shrink(descriptors: Table, directions: Table, out: Table) -> None:
+    """Sketch descriptors. Rounding only lowers the bound."""
+    size = descriptors.shape[1]
+    rounding, squares = 3e-7 * (size + 100), np.einsum("nd,nd->n", descriptors, descriptors)
+    out[:, :_DIRECTIONS] = main = descriptors @ directions[:size]
+    out[:, _REMAINDER] = np.sqrt(np.maximum(squares * (1 + rounding) - np.einsum("nd,nd->n", main, main), 0))
+    out[:, _SQUARE] = squares * (1 - rounding)
 
 
 @inlined
@@ -90,7 +84,7 @@ def _bounds(nodes: Table, node: int, frames: Table, start: int, stop: int, out: 
     for x in range(start, stop, _FRAMES_AT_ONCE):
         ours = load(nodes, (node * _SIZE + _SQUARE) * LANES)
         a = b = c = ours, ours, ours
-        for column in range(nodes.shape[1] - 1):  # a constant count would be unrolled, and run slower
+        for column in range(_SQUARE):
             ours, at = load(nodes, (node * _SIZE + column) * LANES), x * _SIZE + column
             a = _add_products(a, ours, frames, at)
             b = _add_products(b, ours, frames, at + 3 * _SIZE)
@@ -135,7 +129,7 @@ def _main_directions(descriptors: Table) -> Table:
     found = sample[:: _SAMPLE // _DIRECTIONS][:_DIRECTIONS].T
     for _ in range(3):
         found = np.linalg.qr(sample.T @ (sample @ found))[0]
-    directions = aligned(len(found), _DIRECTIONS, fill=0)
+    directions = np.zeros((len(found), _DIRECTIONS), np.float32)
     directions[:, : found.shape[1]] = found
     return directions
 
@@ -143,7 +137,7 @@ def _main_directions(descriptors: Table) -> Table:
 def sketch_models(models: Models, dummy_cost: float) -> Sketch:
     descriptors, lengths = models.descriptors[: models.starts[-1]], np.diff(models.starts)
     directions, rows = _main_directions(descriptors), np.empty((len(descriptors), _SIZE), np.float32)
-    _shrink(descriptors.reshape(*descriptors.shape, 1), len(rows), directions, rows)
+    _shrink(descriptors, directions, rows)
     rows[:, :_SQUARE] *= -2
     order = np.argsort(lengths, kind="stable")
     members = np.append(order, order[-1].repeat(-len(order) % LANES)).reshape(-1, LANES)
@@ -151,16 +145,8 @@ def sketch_models(models: Models, dummy_cost: float) -> Sketch:
     model = members.repeat(longest, axis=0)
     node = (np.arange(len(model)) - (longest.cumsum() - longest).repeat(longest))[:, None]
     inside = node < lengths[model]
-    nodes = aligned(len(model), _SIZE, LANES)
+    (nodes,) = Plan(Form((len(model), _SIZE, LANES))).allocate()
     nodes[:] = rows[models.starts[model] + node * inside].transpose(0, 2, 1)
     return Sketch(
         directions, nodes, np.where(inside, dummy_cost, 0).astype(np.float32), members, lengths[members]
     )
-
-
-def fill_floors(sketch: Sketch, scene: Scene, out: Wide) -> None:
-    """Write a lower bound of each model's energy per node."""
-    frames = np.zeros((scene.frames + _FRAMES_AT_ONCE, _SIZE), np.float32)
-    room = aligned(2, len(frames), LANES)
-    _shrink(scene.descriptors, scene.frames, sketch.directions, frames)
-    _least_sums(sketch, frames, scene.frames, room[0], room[1], out)

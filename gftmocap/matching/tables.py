@@ -1,11 +1,9 @@
-"""What the kernels read. Scene tables run along frames in blocks of `LANES`; the last block is padded."""
+"""What the kernels read and write. Scene tables run along frames, padded to whole blocks of `LANES`."""
 
-import ctypes
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from gftmocap.matching.compiling import inlined
 from gftmocap.matching.lanes import LANES
@@ -15,8 +13,9 @@ Wide = NDArray[np.float64]
 Shorts = NDArray[np.uint16]
 Indices = NDArray[np.intp]
 
-GROUP = 4 * LANES
 NODES_AT_ONCE = 4
+ANYWHERE = 2**30
+LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 
 
 class Weights(NamedTuple):
@@ -24,10 +23,41 @@ class Weights(NamedTuple):
     shape: float
     dummy: float
     gap: float
+    offset: float  # shape · Dg ≥ offset + slope · overlap
+    slope: float
 
 
 class Models(NamedTuple):
-    """Model chains end to end, a row a node. Model `m` has the nodes from `starts[m]` to `starts[m + 1]`."""
+    """Model chains end to end. Model `m` has the nodes from `starts[m]` to `starts[m + 1]`.
+
+    They may be sent to another kind of processor, so nothing in them depends on `LANES`.
+
+    Attributes:
+        descriptors: (nodes, dimensions), with a zero to make the dimensions even.
+        times: (nodes,).
+        triangles: (joints, 2 · nodes), as in `Scene` at a window of 1.
+        angles: (3 · joints, nodes), likewise. Each is two copies of a uint16, which is quicker to repeat.
+    """
+
+    descriptors: Table
+    times: Wide
+    triangles: Table
+    angles: NDArray[np.uint32]
+    starts: Indices
+
+
+class Scene(NamedTuple):
+    """A stretch of a scene. A triplet is a step of `a` frames and then one of `b`.
+
+    Attributes:
+        descriptors: (blocks, pairs of dimensions, 2 · LANES), `inf` past the last frame.
+        steps: (window, frames + window), the time since `b` frames ago.
+        triangles: (window², joints, 2 · frames), by (b, a) and the triplet's last frame, with zeros to make
+            the joints even.
+        angles: (3 · joints, triplets), rounded up to whole numbers, of the triplets that lie inside the
+            stretch. They are in the order (b, a, frame).
+        starts: (window² + 1,), where each (b, a) begins among those triplets.
+    """
 
     descriptors: Table
     steps: Table
@@ -36,77 +66,47 @@ class Models(NamedTuple):
     starts: Indices
 
 
-class Scene(NamedTuple):
-    """A stretch of a scene.
-
-    Attributes:
-        descriptors: (blocks, dimensions, LANES), `inf` past the last frame.
-        steps: (2, blocks, window, LANES), the time since `b` frames ago, and until `b` frames on.
-        triangles: (blocks, window, window, joints, 2, LANES), for a step of `b` frames after one of `a`.
-        angles: (groups, 3 · joints, GROUP), the same triangles' angles rounded up to whole numbers. The cells
-            are in the order (b, a, frame), cut into groups.
-    """
-
-    descriptors: Table
-    steps: Table
-    triangles: Table
-    angles: Shorts
-    frames: int
-
-
 class Workspace(NamedTuple):
-    """Room for one pair at a time. Without a shape term, `overlaps` and `rest` are None.
+    """Room for one pair at a time. The last three are empty where no lower bound is used.
 
     Attributes:
         unary: (nodes, frames), descriptor distances.
-        overlaps: (nodes, cells in the order of `Scene.angles`), from which a lower bound of Dg follows.
+        queue: The triplets of one node that are worth measuring.
+        states: (2 or more nodes, rows, margin + frames + margin), see `programme`.
+        bounds: The states of the backward run.
         rest: (nodes, window, frames), a lower bound of all that follows a node and its next step.
-        states: (2, rows, margin + frames + margin), see `programme`.
+        overlaps: (nodes, triplets as in `Scene.angles`), from which a lower bound of Dg follows.
     """
 
     unary: Table
-    overlaps: Shorts | None
-    rest: Table | None
+    queue: Indices
     states: Table
-
-
-class Band(NamedTuple):
-    """Node `i` lands no earlier than frame `i − behind` and no later than `i + ahead`."""
-
-    behind: int
-    ahead: int
-
-
-EVERYWHERE = Band(2**30, 2**30)
+    bounds: Table
+    rest: Table
+    overlaps: Shorts
 
 
 class Pair(NamedTuple):
-    """One matching problem: the model whose `nodes` nodes begin at `first`, and a scene."""
+    """One matching problem: the model whose `nodes` nodes begin at `first`, and a scene of `frames` frames.
+
+    Attributes:
+        slack: Node `i` lands on a frame from `i` to `i + slack`. `ANYWHERE` lifts both limits.
+        anchored: The first and last nodes land on the first and last frames.
+    """
 
     models: Models
     first: int
     nodes: int
     scene: Scene
+    frames: int
     weights: Weights
-    band: Band
-    anchored: bool  # if so, the first node is no dummy
-    unary: Table
+    slack: int
+    anchored: bool
+    work: Workspace
 
 
 @inlined
-def blocks_in(band: Band, first: int, last: int, blocks: int) -> tuple[int, int]:
+def blocks_in(slack: int, first: int, last: int, blocks: int) -> tuple[int, int]:
     """The range of blocks where the nodes from `first` to `last` may land."""
-    return max(first - band.behind, 0) // LANES, min((last + band.ahead) // LANES + 1, blocks)
-
-
-def aligned(*shape: int, dtype: DTypeLike = np.float32, fill: float | None = None) -> NDArray[Any]:
-    """A new table that starts on a cache line, so that no vector straddles two."""
-    size = math.prod(shape)
-    if not size:
-        return np.empty(shape, dtype)
-    room = np.empty(size + 32, dtype)
-    if fill is not None:
-        room.fill(fill)
-    return np.ndarray(
-        shape, dtype, room.data, offset=-ctypes.addressof(ctypes.c_char.from_buffer(room.data)) % 64
-    )
+    start, stop = first // LANES, (last + slack) // LANES + 1
+    return 0 if slack == ANYWHERE or start < 0 else start, stop if stop < blocks else blocks

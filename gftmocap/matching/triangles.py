@@ -8,146 +8,166 @@ Angles are rounded up for it, which can only lower the bound.
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gftmocap.matching.compiling import inlined, kernel, subkernel
 from gftmocap.matching.lanes import (
     LANES,
     Lanes,
-    add_least_shorts,
+    add_minima,
+    add_neighbours,
     difference,
+    empty_sums,
     if_less,
-    least,
+    join,
     load,
-    magnitude,
+    load_shorts,
     multiply_add,
-    repeat,
+    polynomial,
+    repeat_pair,
     root,
     spread,
     store,
+    store_pairs,
     store_shorts,
+    swap_halves,
 )
-from gftmocap.matching.tables import GROUP, NODES_AT_ONCE, Shorts, Table, Wide
+from gftmocap.matching.tables import LANE_NUMBERS, NODES_AT_ONCE, Indices, Shorts, Table, Wide
 
 SHORTEST_SIDE = 1e-6
 MOST_JOINTS = 10_000
 _ROUND_UP = 1.25  # the quarter covers float32's rounding
-# atan(r) / r as a polynomial in r², highest power first, fitted on [0, 1] to below float32's precision.
-_RATIOS = np.cos(np.pi * (np.arange(64) + 0.5) / 128)
-_ARCTAN = tuple(map(float, np.polyfit(_RATIOS**2, np.arctan(_RATIOS) / _RATIOS, 8)))
+# 2 asin(h) / h as a polynomial in h², highest power first, fitted up to √½ to below float32's precision.
+_SINES = 0.5**0.5 * np.cos(np.pi * (np.arange(64) + 0.5) / 128)
+_ARCSINE = tuple(np.polyfit(_SINES**2, 2 * np.arcsin(_SINES) / _SINES, 8).astype(np.float32))
 
 
 @inlined
-def _angle(cross: Lanes, dot: Lanes) -> Lanes:
-    """atan2 for `cross` ≥ 0, which unlike arccos stays accurate in a flat triangle."""
-    run = magnitude(dot)
-    ratio = least(cross, run) / if_less(cross, run, run, cross)
-    series = spread(0.0)
-    for coefficient in _ARCTAN:
-        series = multiply_add(series, ratio * ratio, coefficient)
-    acute = if_less(run, cross, math.pi / 2 - series * ratio, series * ratio)
-    return if_less(dot, 0.0, math.pi - acute, acute)
+def _angle(sides: Table, one: int, other: int, stride: int) -> Lanes:
+    """The angle between two vectors of length ½, from their distance: arccos fails in a flat triangle."""
+    ux, uy, uz = load(sides, one), load(sides, one + stride), load(sides, one + 2 * stride)
+    vx, vy, vz = load(sides, other), load(sides, other + stride), load(sides, other + 2 * stride)
+    sign = if_less(multiply_add(ux, vx, multiply_add(uy, vy, uz * vz)), 0.0, 1.0, -1.0)
+    x, y, z = multiply_add(sign, vx, ux), multiply_add(sign, vy, uy), multiply_add(sign, vz, uz)
+    square = multiply_add(x, x, multiply_add(y, y, z * z))
+    acute = polynomial(_ARCSINE, square) * root(square)
+    return if_less(sign, 0.0, acute, math.pi - acute)
 
 
 @inlined
-def _corners(tracks: Wide, x: int, a: int, b: int) -> tuple[Lanes, Lanes, Lanes]:
-    """For the triangle that ends at `x`, an offset into a joint's first row: twice its area, and the dot
-    products of the sides at its first and last corners. With too short a side, those of an equilateral one.
-    """
-    y, z, c = x + tracks.shape[1], x + 2 * tracks.shape[1], a + b
-    ux, vx, wx = difference(tracks, x - b, x - c), difference(tracks, x, x - b), difference(tracks, x, x - c)
-    uy, vy, wy = difference(tracks, y - b, y - c), difference(tracks, y, y - b), difference(tracks, y, y - c)
-    uz, vz, wz = difference(tracks, z - b, z - c), difference(tracks, z, z - b), difference(tracks, z, z - c)
-    uu, vv, ww = ux * ux + uy * uy + uz * uz, vx * vx + vy * vy + vz * vz, wx * wx + wy * wy + wz * wz
-    # The area comes from the shorter step and the chord. From two long sides, a needle's would be noise.
-    px, py, pz = if_less(uu, vv, ux, vx), if_less(uu, vv, uy, vy), if_less(uu, vv, uz, vz)
-    cx, cy, cz = py * wz - pz * wy, pz * wx - px * wz, px * wy - py * wx
-    shortest = least(least(uu, vv), ww)
-    return (
-        if_less(shortest, SHORTEST_SIDE**2, 3**0.5, root(cx * cx + cy * cy + cz * cz)),
-        if_less(shortest, SHORTEST_SIDE**2, 1.0, ux * wx + uy * wy + uz * wz),
-        if_less(shortest, SHORTEST_SIDE**2, 1.0, vx * wx + vy * wy + vz * wz),
-    )
+def _round(values: Lanes, early: int, angles: Shorts, at: int) -> None:
+    """Write all but the `early` first lanes, whose triplets begin before the stretch."""
+    values = values + _ROUND_UP
+    if early > 0:
+        values = if_less(load(LANE_NUMBERS, 0), float(early), load_shorts(angles, at), values)
+    store_shorts(angles, at, values)
 
 
-@inlined
-def _per_radian(joints: int) -> float:
+def per_radian(joints: int) -> float:
     """The scale at which the rounded angles of all joints still sum to a uint16."""
     return (65535 / max(joints, 1) - 4) / math.pi
 
 
-@inlined
 def bound_line(joints: int, weight: float) -> tuple[float, float]:
     """(offset, slope), where weight · Dg ≥ offset + slope · overlap."""
-    return weight * 1.5**0.5 * math.pi * joints, -weight * 1.5**0.5 / _per_radian(joints)
+    return weight * 1.5**0.5 * math.pi * joints, -weight * 1.5**0.5 / per_radian(joints)
 
 
 @kernel
-def tabulate(tracks: Wide, steps: Table, triangles: Table, angles: Shorts, room: Table) -> None:
-    """Fill `Scene.steps`, `Scene.triangles` and `Scene.angles`.
+def tabulate(
+    positions: Wide,
+    start: int,
+    frames: int,
+    scale: float,
+    triangles: Table,
+    angles: Shorts,
+    starts: Indices,
+    track: Wide,
+    sides: Table,
+) -> None:
+    """Fill `Scene.triangles`, `angles` and `starts`, for `frames` frames from `start`.
 
-    `tracks` has a row of times and a row per coordinate, with `2 · window` frames before the first and
-    `window` after the last. Three angles sum to π, so `triangles` holds two coordinates that keep distances.
+    Three angles sum to π, so `triangles` holds two coordinates that keep distances. For one joint at a time,
+    `track` holds the coordinates from three windows before the start, and `sides` the directions from each
+    earlier frame, from one window before the start.
     """
-    blocks, window, _, joints = triangles.shape[:4]
-    scale = _per_radian(joints)
-    out = 0
-    for block in range(blocks):
-        x = 2 * window + block * LANES
+    lags, _, stride = sides.shape
+    window, length, width, triplets = lags // 2, track.shape[1], triangles.shape[2], angles.shape[1]
+    joints = positions.shape[1]
+    for joint in range(joints):
+        for x in range(length):
+            frame = start + x - 3 * window
+            frame = frame if 0 <= frame < len(positions) else 0
+            track[0, x], track[1, x] = positions[frame, joint, 0], positions[frame, joint, 1]
+            track[2, x] = positions[frame, joint, 2]
+        for lag in range(1, lags + 1):
+            for x in range(lags, lags + window + frames, LANES):
+                dx, dy = difference(track, x, x - lag), difference(track, x + length, x + length - lag)
+                dz = difference(track, x + 2 * length, x + 2 * length - lag)
+                square = multiply_add(dx, dx, multiply_add(dy, dy, dz * dz))
+                shrink = if_less(square, SHORTEST_SIDE**2, math.nan, 0.5 / root(square))
+                side = 3 * (lag - 1) * stride + x - lags
+                store(sides, side, dx * shrink)
+                store(sides, side + stride, dy * shrink)
+                store(sides, side + 2 * stride, dz * shrink)
+        row, triplet = 0, 2
         for b in range(1, window + 1):
-            store(steps, (block * window + b - 1) * LANES, difference(tracks, x, x - b))
-            store(steps, ((blocks + block) * window + b - 1) * LANES, difference(tracks, x + b, x))
             for a in range(1, window + 1):
-                cell = (((b - 1) * window + a - 1) * blocks + block) * LANES
-                for joint in range(joints):
-                    cross, first, last = _corners(tracks, (1 + 3 * joint) * tracks.shape[1] + x, a, b)
-                    store(room, 3 * joint * LANES, cross)
-                    store(room, (3 * joint + 1) * LANES, first)
-                    store(room, (3 * joint + 2) * LANES, last)
-                for joint in range(joints):
-                    cross = load(room, 3 * joint * LANES)
-                    first = _angle(cross, load(room, (3 * joint + 1) * LANES))
-                    last = _angle(cross, load(room, (3 * joint + 2) * LANES))
-                    store(triangles, out, (first - last) * 0.5**0.5)
-                    store(triangles, out + LANES, (first + last) * 1.5**0.5)
-                    out += 2 * LANES
-                    at = 3 * (cell // GROUP * joints + joint) * GROUP + cell % GROUP
-                    store_shorts(angles, at, first * scale + _ROUND_UP)
-                    store_shorts(angles, at + GROUP, last * scale + _ROUND_UP)
-                    store_shorts(angles, at + 2 * GROUP, (math.pi - first - last) * scale + _ROUND_UP)
+                for x in range(0, frames, LANES):
+                    chord = 3 * (a + b - 1) * stride + window + x
+                    first = _angle(sides, chord, chord - 3 * b * stride - b, stride)
+                    last = _angle(sides, chord, chord - 3 * a * stride, stride)
+                    both = first + last  # NaN where a side is too short
+                    first = if_less(both, math.inf, first, math.pi / 3)
+                    last = if_less(both, math.inf, last, math.pi / 3)
+                    cell = (row * triangles.shape[1] + joint) * width + 2 * x
+                    store_pairs(triangles, cell, (first - last) * 0.5**0.5, (first + last) * 1.5**0.5)
+                    if joint == joints - 1 and joints & 1:
+                        store_pairs(triangles, cell + width, 0.0, 0.0)
+                    if a + b < frames:
+                        cell, early = 3 * joint * triplets + triplet + x - a - b, a + b - x
+                        _round(first * scale, early, angles, cell)
+                        _round(last * scale, early, angles, cell + triplets)
+                        _round((math.pi - first - last) * scale, early, angles, cell + 2 * triplets)
+                starts[row] = triplet
+                row, triplet = row + 1, triplet + (frames - a - b if a + b < frames else 0)
+        starts[row] = triplet
 
 
 @inlined
-def shape_distance(model: Table, node: int, scene: Table, cell: int, joints: int) -> Lanes:
-    """Dg between the triangles that end at a model node and those of one (block, b, a) cell of the scene."""
-    total = spread(0.0)
-    for joint in range(joints):
-        ours, theirs = 2 * (node * joints + joint), 2 * (cell * joints + joint) * LANES
-        lean = load(scene, theirs) - repeat(model, ours)
-        bend = load(scene, theirs + LANES) - repeat(model, ours + 1)
-        total = total + root(multiply_add(lean, lean, bend * bend))
-    return total
+def shape_distance(model: Table, node: int, scene: Table, row: int, frame: int) -> Lanes:
+    """Dg between the triangles that end at a model node and those that end on half a block of the scene.
+
+    Few lanes of a block are wanted, so each half of a vector takes every other joint. Both hold the answer.
+    """
+    _, joints, width = scene.shape
+    total, ours, theirs, nodes = spread(0.0), 2 * node, row * joints * width + 2 * frame, model.shape[1]
+    for _ in range(joints >> 1):
+        even = load(scene, theirs) - repeat_pair(model, ours)
+        odd = load(scene, theirs + width) - repeat_pair(model, ours + nodes)
+        total = total + root(add_neighbours(join(even * even, odd * odd)))
+        ours, theirs = ours + 2 * nodes, theirs + 2 * width
+    return total + swap_halves(total)
 
 
 @subkernel
-def overlap(model: Shorts, first: int, count: int, scene: Shorts, out: Shorts) -> None:
+def overlap(
+    model: NDArray[np.uint32], first: int, count: int, scene: Shorts, triplets: int, out: Shorts
+) -> None:
     """Fill `Workspace.overlaps` for the model whose `count` nodes begin at `first`."""
-    groups, size, _ = scene.shape
-    width, half = groups * GROUP, GROUP // 2
-    for group in range(groups):
+    width = out.shape[1]
+    for triplet in range(0, triplets, 4 * LANES):
         for node in range(2, count, NODES_AT_ONCE):
-            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = spread(0.0)
-            for angle in range(size):
-                low, at = (group * size + angle) * GROUP, (first + node) * size + angle
-                a0 = add_least_shorts(a0, scene, low, model, at)
-                b0 = add_least_shorts(b0, scene, low + half, model, at)
-                a1 = add_least_shorts(a1, scene, low, model, at + size)
-                b1 = add_least_shorts(b1, scene, low + half, model, at + size)
-                a2 = add_least_shorts(a2, scene, low, model, at + 2 * size)
-                b2 = add_least_shorts(b2, scene, low + half, model, at + 2 * size)
-                a3 = add_least_shorts(a3, scene, low, model, at + 3 * size)
-                b3 = add_least_shorts(b3, scene, low + half, model, at + 3 * size)
-            at = node * width + group * GROUP
-            for lower, upper in (a0, b0), (a1, b1), (a2, b2), (a3, b3):
-                store(out, at, lower)
-                store(out, at + half, upper)
-                at += width
+            a = b = c = d = empty_sums()
+            at, column = first + node, triplet
+            for _ in range(len(scene)):
+                a = add_minima(a, scene, column, model, at)
+                b = add_minima(b, scene, column, model, at + 1)
+                c = add_minima(c, scene, column, model, at + 2)
+                d = add_minima(d, scene, column, model, at + 3)
+                at, column = at + model.shape[1], column + scene.shape[1]
+            at = node * width + triplet
+            store(out, at, a)
+            store(out, at + width, b)
+            store(out, at + 2 * width, c)
+            store(out, at + 3 * width, d)

@@ -13,10 +13,10 @@ from gftmocap.matching.compiling import kernel
 
 SCRIPT = """
 import numpy as np
-from gftmocap.matching.descriptors import transpose
-out = np.zeros((1, 2, 8), np.float32)
-transpose(np.full((1, 1), 5.0), np.full(1, 2.0), out)
-assert out[0, 0, 0] == 3
+from gftmocap.matching.programme import time_steps
+out = np.zeros((1, 2), np.float32)
+time_steps(np.array([2.0, 5.0]), 0, out)
+assert out[0, 1] == 3
 """
 
 

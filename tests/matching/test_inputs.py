@@ -70,6 +70,11 @@ def test_unlike_chains_are_refused_but_joints_matter_only_to_the_shape_term():
     assert TripletMatcher().pairwise([jointless], [jointless]) == 0
 
 
+def test_chains_without_descriptors_are_matched_by_the_other_terms():
+    model, scene = (Chain(np.zeros((3, 0)), np.zeros((3, 0, 3)), times) for times in ([0, 0, 0], [0, 1, 3]))
+    assert TripletMatcher().match(model, scene).energy == TripletMatcher().pairwise([model], [scene]) == 3
+
+
 def test_work_past_the_limits_is_refused(monkeypatch):
     crowd = Chain(**GOOD | {"positions": np.zeros((4, 10_001, 3))})
     with pytest.raises(MotionError, match="at most 10000 joints"):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gftmocap.errors import MotionError
-from gftmocap.matching import Chain, TripletMatcher, search
+from gftmocap.matching import Chain, TripletMatcher, alignment, search
 from tests.matching.reference import random_chain, random_matcher
 
 
@@ -18,6 +18,12 @@ def family(rng, count, lengths, dimensions=40, joints=3, noise=0.3):
         rows = paths[rng.integers(3), at] + noise * rng.normal(size=(len(at), paths.shape[2]))
         chains.append(Chain(rows[:, :dimensions], rows[:, dimensions:].reshape(len(at), joints, 3), at / 30))
     return chains
+
+
+def unpruned(matcher, model, scene):
+    """A scan uses no bound and no band. Only the match that is all dummies ends on no frame."""
+    all_dummies = len(model) * matcher.dummy_cost + sum([matcher.gap_cost] * (len(model) - 2))
+    return min(matcher.scan(model, scene).energies.min(), all_dummies)
 
 
 def assert_nearest_agrees(matcher, models, scenes):
@@ -37,8 +43,25 @@ def test_pruned_energies_equal_those_of_the_full_programme(seed):
     )
     options = {"dimensions": rng.integers(1, 9), "joints": rng.integers(1, 17)}
     models, scenes = family(rng, 8, (1, 30), **options), family(rng, 4, (1, 70), **options)
-    full = [[matcher.match(model, scene).energy for scene in scenes] for model in models]
+    full = np.array([[unpruned(matcher, model, scene) for scene in scenes] for model in models])
     np.testing.assert_allclose(matcher.pairwise(models, scenes), full, rtol=2e-6)
+    for model, energies in zip(models, full, strict=True):
+        for scene, energy in zip(scenes, energies, strict=True):
+            found = matcher.match(model, scene)
+            assert found.energy == pytest.approx(energy, rel=2e-6)
+            assert energy == math.inf or sum(found.terms.totals.values()) == pytest.approx(energy, rel=2e-6)
+
+
+@pytest.mark.parametrize("anchored", [False, True])
+def test_a_match_without_room_for_the_bounds_is_the_same(monkeypatch, anchored):
+    rng, matcher = np.random.default_rng(0), TripletMatcher(shape_weight=0.3, dummy_cost=3, gap_cost=1)
+    (model,), (scene,) = family(rng, 1, (25, 26)), family(rng, 1, (60, 61))
+    pruned = matcher.match(model, scene, anchored=anchored)
+    needed = matcher._library([model], []).plan(len(scene), bounded=False, traced=True).bytes
+    monkeypatch.setattr(alignment, "MOST_BYTES", needed)
+    full = matcher.match(model, scene, anchored=anchored)
+    assert full.energy == pruned.energy < math.inf
+    assert full.assignment.tolist() == pruned.assignment.tolist()
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -106,3 +129,12 @@ def test_empty_lists():
     for models, k in ([], None), (chains, 0), (chains, 3), (chains, 1.5):
         with pytest.raises(MotionError, match="Cannot choose"):
             matcher.nearest(models, chains, k=k)
+
+
+def test_a_limit_guessed_from_pairs_without_any_excess_still_ends_in_the_least_energy():
+    matcher = TripletMatcher(shape_weight=0.3, dummy_cost=20, gap_cost=1.5)
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        triangleless, model, scene = (random_chain(rng, nodes) for nodes in (2, 7, 14))
+        found = matcher.pairwise([triangleless] * 100 + [model], [scene])[-1, 0]
+        assert found == pytest.approx(unpruned(matcher, model, scene), rel=2e-6)

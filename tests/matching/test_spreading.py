@@ -1,3 +1,7 @@
+import os
+import pickle
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -40,6 +44,34 @@ def test_the_default_threads_respect_the_limits_of_a_process_pool(monkeypatch):
     assert spreading.usable_threads() == 1
     monkeypatch.setenv("NUMBA_NUM_THREADS", "3")
     assert spreading.usable_threads() == 3
+
+
+PLAIN_WORKER = """
+import pickle, sys
+from gftmocap.matching import lanes, search
+scenes, library = pickle.load(sys.stdin.buffer)
+assert lanes.LANES == 8
+answers = search.energies(scenes, library).T, *search.nearest(scenes, library, 2, True)
+pickle.dump(answers, sys.stdout.buffer)
+"""
+
+
+def test_a_worker_with_the_plainest_processor_gives_the_same_answers(chains):
+    models, scenes = chains
+    library = MATCHER._library(models, scenes)
+    indices, energies = search.nearest(scenes, library, 2, True)
+    environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CPU_FEATURES"}
+    done = subprocess.run(
+        [sys.executable, "-c", PLAIN_WORKER],
+        input=pickle.dumps((scenes, library)),
+        env=environment | {"NUMBA_CPU_NAME": "generic"},
+        capture_output=True,
+        check=True,
+    )
+    for theirs, ours in zip(
+        pickle.loads(done.stdout), (MATCHER.pairwise(*chains), indices, energies), strict=True
+    ):
+        np.testing.assert_allclose(theirs, ours, rtol=2e-6)
 
 
 def test_a_cluster_gives_the_local_answers_though_a_worker_stops(chains, cluster):

@@ -1,0 +1,42 @@
+"""Many tables from one allocation, since a short pair takes little longer to match than to make room for."""
+
+import ctypes
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+_LINE = 64  # bytes
+
+
+class Form(NamedTuple):
+    """A table to be made. Without a `fill`, its values are arbitrary."""
+
+    shape: tuple[int, ...]
+    fill: float | None = None
+    dtype: DTypeLike = np.float32
+
+
+class Plan:
+    """Places tables so that each starts on a cache line, and no vector straddles two."""
+
+    def __init__(self, *forms: Form) -> None:
+        self.bytes, self._places = 0, []
+        for shape, fill, kind in forms:
+            dtype = np.dtype(kind)
+            self._places.append((shape, dtype, self.bytes, fill))
+            self.bytes += round_up(math.prod(shape) * dtype.itemsize, _LINE)
+
+    def allocate(self) -> list[NDArray[Any]]:
+        memory = np.empty(self.bytes + _LINE, np.uint8).data
+        first, tables = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % _LINE, []
+        for shape, dtype, offset, fill in self._places:
+            tables.append(np.ndarray(shape, dtype, memory, first + offset))
+            if fill is not None:
+                tables[-1].fill(fill)
+        return tables
+
+
+def round_up(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
