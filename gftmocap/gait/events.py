@@ -13,7 +13,8 @@ from gftmocap.gait.cycles import N_POINTS
 from gftmocap.gait.ground import Ground, find_ground, under_pinned_pelvis
 from gftmocap.gait.swings import around, body_velocity, find_swings, step_frames
 from gftmocap.motion import Array, Event, Fresh, Motion, event_table
-from gftmocap.preprocess import Recipe, leg_length, lowpass_array, pointing, prepare, resample
+from gftmocap.preprocess import Recipe, leg_length, lowpass_array, prepare, resample
+from gftmocap.preprocess.facing import pointing
 from gftmocap.skeleton import SIDES, STANDARD_JOINTS
 from gftmocap.vectors import dot, length, quantile, unit
 
@@ -43,12 +44,24 @@ class Steps(NamedTuple):
 
 
 def detect_events(motion: Motion) -> pd.DataFrame:
-    """Foot strikes and offs from the movement alone, as a DataFrame(time, side, kind).
+    """Foot strikes and offs from the movement alone.
 
     A foot strikes as its ankle stops moving over the ground and stops falling. It is off when its toe gains
     speed or, without toes, as its ankle gains speed and height. That holds at any pace, in any direction,
     through turns and on a treadmill, whose belt is read from the standing foot. Standing, jumping and
     kicking give no events, and neither does a gap.
+
+    Args:
+        motion: A recording with both ankles. Its own annotations are not used.
+
+    Returns:
+        A row for each event: its `time` in seconds, its `side`, and its `kind`, "strike" or "off".
+
+    Examples:
+        >>> events = gm.detect_events(gm.synthetic.walk(stride_time_s=1.0))
+        >>> strikes = events.query("kind == 'strike' and side == 'left'")
+        >>> print(strikes["time"].diff().median().round(2))
+        1.0
     """
     motion.indices(_ANKLES)
     body = prepare(motion, RECIPE, [joint for joint in motion.joints if joint in (*STANDARD_JOINTS, *FEET)])

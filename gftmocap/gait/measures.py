@@ -214,6 +214,10 @@ def measure_table() -> pd.DataFrame:
 
     The family "circular" must not be averaged as it is: average its cosine and sine, the family "phase".
     `needs` lists, between commas, what a recording must show besides both legs; see `Motion.lacks`.
+
+    Examples:
+        >>> gm.gait.measure_table().set_index("measure").loc["speed_m_s", "unit"]
+        'm/s'
     """
     rows = [(key, m.name, m.unit, m.family, ", ".join(m.needs.split())) for key, m in MEASURES.items()]
     return pd.DataFrame(rows, columns=["measure", "name", "unit", "family", "needs"])
