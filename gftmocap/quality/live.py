@@ -83,7 +83,10 @@ class LiveAssessor:
         self._forget()
 
     def _forget(self) -> None:
-        self._body, self._follower = RunningBody(), Follower(self._loop, 1 + self._template.one_sided)
+        self._body, self._follower = (
+            RunningBody(),
+            Follower(self._loop, 2, alike=not self._template.one_sided),
+        )
         self._seen_s, self._phase = -math.inf, 0.0
 
     def push(self, positions: ArrayLike, time_s: float | None = None) -> Reading:
@@ -112,7 +115,7 @@ class LiveAssessor:
         present = self._present[:, None]
         directions = np.where(present, self._body.directions(vectors, seen, elapsed), REST)
         pose = np.where(present, relative_to_trunk(directions), REST)
-        poses = np.array([pose, mirrored(pose)] if self._template.one_sided else [pose])
+        poses = np.array([pose, mirrored(pose)])
         if not self._held:
             follower.push(loop_channels(poses))
         deviation = self._deviation(poses[follower.version])

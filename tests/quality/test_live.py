@@ -40,6 +40,15 @@ def test_a_fault_is_named_on_either_side():
     assert mirrored["deviation_deg"].max() < 8
 
 
+def test_a_movement_to_each_side_counts_alike_whichever_comes_first():
+    right = exercise("side_bend", noise_m=0.002)
+    there_and_back = np.concatenate([right.positions, gm.preprocess.mirror(right).positions])
+    reference, twice = (right.replace(positions=np.tile(there_and_back, (n, 1, 1))) for n in (1, 2))
+    for motion in twice, gm.preprocess.mirror(twice):
+        counts = followed(motion, reference)["repetitions"]
+        assert counts.iloc[np.arange(1, 5) * right.n_frames - 1].tolist() == [0, 1, 1, 2]
+
+
 @pytest.mark.parametrize("motion", [exercise("squat", amplitude=0.2, noise_m=0.005), exercise("side_kick")])
 def test_too_little_or_another_exercise_is_not_counted(motion):
     assert followed(motion, exercise("squat"))["repetitions"].max() == 0

@@ -23,7 +23,7 @@ _ENDS = np.cumsum([len(_UPPER[0]), REST.size])
 SIGNATURE_SIZE = int(_ENDS[-1]) + len(REST)
 
 _POSE_WEIGHT = 0.3
-LEAST_FOR_ONE, _LEAST_FOR_MANY = 0.2, 0.36
+LEAST_FOR_ONE, _LEAST_FOR_MANY, _DOUBTED_FOR_ONE = 0.2, 0.36, 0.45
 _REFUSED_SHARE, _DOUBTED_SHARE = 0.45, 0.65  # of the examples' likeness to each other
 
 
@@ -122,7 +122,7 @@ class Bars(NamedTuple):
         refused = min(_REFUSED_SHARE * agreement, _LEAST_FOR_MANY)
         return cls(
             float(trust * refused + (1 - trust) * LEAST_FOR_ONE),
-            float(trust * _DOUBTED_SHARE * agreement + (1 - trust) * _LEAST_FOR_MANY),
+            float(trust * _DOUBTED_SHARE * agreement + (1 - trust) * _DOUBTED_FOR_ONE),
         )
 
 
