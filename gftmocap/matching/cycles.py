@@ -55,16 +55,18 @@ def _seeds(signal: Wide) -> Iterator[Loop]:
 
 
 def _averaged(signals: Sequence[Wide], windings: Sequence[Winding]) -> Loop:
-    """The mean of the signals' laps, with each channel weighted by signal / (signal + residual)."""
-    own, shown = [], []
+    """The mean of the signals' laps, with each channel weighted by signal / (signal + residual).
+
+    Where a signal does not get to a node, its end stands in. So a stretch that few signals show shrinks, and
+    does not jump to the offset of those few.
+    """
+    own = []
     for signal, winding in zip(signals, windings, strict=True):
         laps = winding.laps or [winding.attempt]
         values = np.array([lap.by_node(_at(signal, lap.frames)) for lap in laps])
         known = np.array([lap.by_node(lap.shown) for lap in laps])
         own.append(np.where(known[..., None], values, median_where(values, known)))
-        shown.append(known.any(axis=0))
-    counts = np.array(shown) | ~np.any(shown, axis=0)
-    mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0, where=counts[..., None])
+    mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0)
     residuals = [
         np.median((laps / winding.gain - mean).var(axis=1), axis=0)
         for laps, winding in zip(own, windings, strict=True)
