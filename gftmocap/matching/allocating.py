@@ -29,12 +29,13 @@ class Plan:
             self.bytes += round_up(math.prod(shape) * dtype.itemsize, _LINE)
 
     def allocate(self) -> list[NDArray[Any]]:
-        memory = np.empty(self.bytes + _LINE, np.uint8).data
-        first, tables = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % _LINE, []
+        memory, tables = np.empty(self.bytes + _LINE, np.uint8), []
+        first = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _LINE
         for shape, dtype, offset, fill in self._places:
-            tables.append(np.ndarray(shape, dtype, memory, first + offset))
+            table: NDArray[Any] = np.ndarray(shape, dtype, memory, first + offset)
             if fill is not None:
-                tables[-1].fill(fill)
+                table.fill(fill)
+            tables.append(table)
         return tables
 
 

@@ -21,6 +21,16 @@ from gftmocap.matching.triangles import MOST_JOINTS, bound_line, per_radian, tab
 TILE = 256  # frames whose tables stay in cache
 
 
+def _fixed(array: Wide) -> Wide:
+    """Read-only, as a chain's arrays are, so that numba compiles one version for both."""
+    array.flags.writeable = False
+    return array
+
+
+def _joined(arrays: list[Wide]) -> Wide:
+    return arrays[0] if len(arrays) == 1 else _fixed(np.concatenate(arrays))
+
+
 def _triangle_forms(width: int, joints: int, window: int) -> list[Form]:
     """The tables of `tabulate`, for frames padded to `width`."""
     # The last vector has room to overrun. Rows of an odd number of cache lines do not evict each other.
@@ -30,7 +40,7 @@ def _triangle_forms(width: int, joints: int, window: int) -> list[Form]:
         Form((window**2, round_up(joints, 2), 2 * width)),
         Form((3 * joints, triplets), dtype=np.uint16),
         Form((window**2 + 1,), dtype=np.intp),
-        Form((3, 2 * window + reach), dtype=np.float64),
+        Form((3, 2 * window + reach), 0, np.float64),
         Form((2 * window, 3, reach), 0),
     ]
 
@@ -83,20 +93,19 @@ class Library:
         centre = chains[0].descriptors[0]
         if len(chains) > 2:
             middle = len(chains) // 2
-            centre = np.partition([chain.descriptors[0] for chain in chains], middle, axis=0)[middle]
-            centre.flags.writeable = False  # as a chain's arrays are, or numba would compile a second version
+            centre = _fixed(np.partition([chain.descriptors[0] for chain in chains], middle, axis=0)[middle])
         lengths = [len(chain.times) for chain in chains]
         starts = list(accumulate(lengths, initial=0))
         descriptors, *tables = _library_plan(starts[-1], max((len(centre) + 1) // 2, 1), joints).allocate()
         for chain, start, count in zip(chains, starts, lengths, strict=False):
             interleave(chain.descriptors, centre, descriptors[start : start + count])
         if joints:
-            positions = np.concatenate([chain.positions for chain in chains])
-            positions.flags.writeable = False
-            tabulate(positions, 0, len(positions), per_radian(joints), *tables)
+            tabulate(
+                _joined([chain.positions for chain in chains]), 0, starts[-1], per_radian(joints), *tables
+            )
         models = Models(
             descriptors.reshape(len(descriptors), -1),
-            np.concatenate([chain.times for chain in chains]),
+            _joined([chain.times for chain in chains]),
             tables[0][0],
             tables[1].astype(np.uint32) * 0x10001,
             np.array(starts, np.intp),

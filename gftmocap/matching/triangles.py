@@ -20,6 +20,7 @@ from gftmocap.matching.lanes import (
     empty_sums,
     if_less,
     join,
+    least,
     load,
     load_shorts,
     multiply_add,
@@ -39,7 +40,12 @@ MOST_JOINTS = 10_000
 _ROUND_UP = 1.25  # the quarter covers float32's rounding
 # 2 asin(h) / h as a polynomial in h², highest power first, fitted up to √½ to below float32's precision.
 _SINES = 0.5**0.5 * np.cos(np.pi * (np.arange(64) + 0.5) / 128)
-_ARCSINE = tuple(np.polyfit(_SINES**2, 2 * np.arcsin(_SINES) / _SINES, 8).astype(np.float32))
+_ARCSINE = tuple(np.polyfit(_SINES**2, 2 * np.arcsin(_SINES) / _SINES, 7).astype(np.float32))
+
+
+@inlined
+def _square(x: Lanes, y: Lanes, z: Lanes) -> Lanes:
+    return multiply_add(x, x, multiply_add(y, y, z * z))
 
 
 @inlined
@@ -47,11 +53,10 @@ def _angle(sides: Table, one: int, other: int, stride: int) -> Lanes:
     """The angle between two vectors of length ½, from their distance: arccos fails in a flat triangle."""
     ux, uy, uz = load(sides, one), load(sides, one + stride), load(sides, one + 2 * stride)
     vx, vy, vz = load(sides, other), load(sides, other + stride), load(sides, other + 2 * stride)
-    sign = if_less(multiply_add(ux, vx, multiply_add(uy, vy, uz * vz)), 0.0, 1.0, -1.0)
-    x, y, z = multiply_add(sign, vx, ux), multiply_add(sign, vy, uy), multiply_add(sign, vz, uz)
-    square = multiply_add(x, x, multiply_add(y, y, z * z))
+    apart, together = _square(ux - vx, uy - vy, uz - vz), _square(ux + vx, uy + vy, uz + vz)
+    square = least(apart, together)
     acute = polynomial(_ARCSINE, square) * root(square)
-    return if_less(sign, 0.0, acute, math.pi - acute)
+    return if_less(apart, together, acute, math.pi - acute)
 
 
 @inlined
@@ -95,7 +100,7 @@ def tabulate(
     window, length, width, triplets = lags // 2, track.shape[1], triangles.shape[2], angles.shape[1]
     joints = positions.shape[1]
     for joint in range(joints):
-        for x in range(length):
+        for x in range(3 * window + frames):
             frame = start + x - 3 * window
             frame = frame if 0 <= frame < len(positions) else 0
             track[0, x], track[1, x] = positions[frame, joint, 0], positions[frame, joint, 1]
@@ -104,7 +109,7 @@ def tabulate(
             for x in range(lags, lags + window + frames, LANES):
                 dx, dy = difference(track, x, x - lag), difference(track, x + length, x + length - lag)
                 dz = difference(track, x + 2 * length, x + 2 * length - lag)
-                square = multiply_add(dx, dx, multiply_add(dy, dy, dz * dz))
+                square = _square(dx, dy, dz)
                 shrink = if_less(square, SHORTEST_SIDE**2, math.nan, 0.5 / root(square))
                 side = 3 * (lag - 1) * stride + x - lags
                 store(sides, side, dx * shrink)
