@@ -6,6 +6,7 @@ needs an environment of its own: name that Python in GFTMOCAP_AEON_PYTHON.
 
 import os
 import subprocess
+import timeit
 from dataclasses import replace
 from functools import partial
 
@@ -60,6 +61,12 @@ def repeated(work, repeats):
     return lambda: [work() for _ in range(repeats)]
 
 
+def contenders(peers):
+    """The peers that could be the fastest, by one run each, so that little time goes to the others."""
+    times = {name: timeit.timeit(work, number=1) for name, work in peers.items()}
+    return {name: work for name, work in peers.items() if times[name] < 1.5 * min(times.values())}
+
+
 def dtw_peers(models, scenes, aeon, repeats=1):
     models, scenes = (np.array([chain.descriptors for chain in side]) for side in (models, scenes))
     block = (0, len(models)), (len(models), len(models) + len(scenes))
@@ -69,6 +76,7 @@ def dtw_peers(models, scenes, aeon, repeats=1):
         "dtaidistance, pruning": partial(matrix, use_pruning=True),
         "tslearn": partial(cdist_dtw, models, scenes),
     }
+    cdist_dtw(models[:1], scenes[:1])  # it compiles on its first call
     peers = {name: repeated(work, repeats) for name, work in peers.items()}
     return peers | ({"aeon": aeon.peer(models, scenes, repeats)} if aeon else {})
 
@@ -115,42 +123,38 @@ def pairwise_cases(train, test, aeon):
         matcher = replace(tuned_matcher(models, scenes * len(models), random_state=0), **settings)
         ours = repeated(partial(matcher.pairwise, models, scenes, threads=1), repeats)
         size = f"{len(models) * len(scenes) * repeats} pairs, {size}"
-        return Case("pairwise", size, ours, dtw_peers(models, scenes, aeon, repeats), target)
+        return Case("pairwise", size, ours, contenders(dtw_peers(models, scenes, aeon, repeats)), target)
 
     models, scenes = (
         paper_sized(train, 20, angles_and_distances),
         paper_sized(test[::8], 40, angles_and_distances),
     )
-    yield case("20 × 40 nodes, 239 dimensions, window 4", models, scenes, target=4)
+    yield case("20 × 40 nodes, 239 dimensions, window 4", models, scenes, target=6)
     models, scenes = models[::2], scenes[::2]
-    node_cost = 2 * tuned_matcher(models, scenes * len(models), random_state=0).gap_cost
-    yield case("the same with a dummy at the cost of an average node", models, scenes, dummy_cost=node_cost)
     yield case("the same without dummies", models, scenes, dummy_cost=np.inf)
     yield case("the same without the shape term", models, scenes, shape_weight=0)
-    yield case("window 8", models, scenes, window=8)
+    yield case("window 8", models, scenes, target=2.5, window=8)
+    yield case("window 16", models, scenes[::4], window=16)
     yield case("one at a time", models[:1], scenes[:1], repeats=100)
     yield case("white noise, which the bounds prune least", noise(140, 20, 0), noise(16, 40, 1))
-    yield case(
-        "45 dimensions", paper_sized(train[::2], 20, coordinates), paper_sized(test[::16], 40, coordinates)
-    )
+    plain = paper_sized(train[::2], 20, coordinates), paper_sized(test[::16], 40, coordinates)
+    yield case("45 dimensions", *plain, target=1)
     long = (
         paper_sized(train[::10], 100, angles_and_distances),
-        paper_sized(test[::50], 300, angles_and_distances),
+        paper_sized(test[::100], 300, angles_and_distances),
     )
     yield case("100 × 300 nodes", *long)
     matcher, pair = TripletMatcher(), (models[0], scenes[0])
     path = partial(dtw_ndim.warping_path, *(np.array(chain.descriptors) for chain in pair), use_c=True)
-    yield Case(
-        "match", "20 × 40 nodes, with the assignment", partial(matcher.match, *pair), {"dtaidistance": path}
-    )
+    size = "20 × 40 nodes, with the assignment"
+    yield Case("match", size, partial(matcher.match, *pair), {"dtaidistance": path}, 2)
 
 
 def nearest_cases(matcher, models, scenes, aeon):
     """The recogniser's own descriptors and weights."""
     size = f"{len(scenes)} clips in {len(models)}"
-    peers = {"dtaidistance, abandoning": partial(abandoning_search, models, scenes)} | dtw_peers(
-        models, scenes, aeon
-    )
+    peers = {"dtaidistance, abandoning": partial(abandoning_search, models, scenes)}
+    peers = contenders(peers | dtw_peers(models, scenes, aeon))
     yield Case("nearest", size, partial(matcher.nearest, models, scenes, threads=1), peers, 10)
     for note, variant in ("", matcher), (", shape weight 0.004", replace(matcher, shape_weight=0.004)):
         ours, whole = (partial(way, models, scenes, threads=1) for way in (variant.nearest, variant.pairwise))
@@ -160,8 +164,19 @@ def nearest_cases(matcher, models, scenes, aeon):
         yield Case("nearest", size + note, ours, {"our pairwise": whole}, 3)
 
 
+def recogniser_cases(matcher, models, scenes, aeon):
+    """The recogniser's short chains. A ratio of 1 to ten runs on a tenth means linear time."""
+    size = (
+        f"{len(models) * len(scenes)} pairs, {len(models[0])} × {len(scenes[0])} nodes, as in the recogniser"
+    )
+    ours = partial(matcher.pairwise, models, scenes, threads=1)
+    yield Case("pairwise", size, ours, contenders(dtw_peers(models, scenes, aeon)))
+    many, library = (scenes * 40)[:10_000], (models * 4)[:1000]
+    ours, tenth = (partial(matcher.pairwise, library, part, threads=1) for part in (many, many[:1000]))
+    yield Case("pairwise", "10,000 clips against 1,000 models", ours, {"10 × a tenth": repeated(tenth, 10)})
+
+
 def scale_cases(matcher, models, scenes):
-    """A ratio of 1 to ten runs on a tenth means linear time."""
     shaped, model = replace(matcher, shape_weight=0.004, dummy_cost=1.5), models[0]
     stream, frame = shaped.stream(model), (scenes[0].descriptors[0], scenes[0].positions[0], 0.0)
     yield Case("stream", "one frame", partial(stream.push, *frame))
@@ -170,13 +185,10 @@ def scale_cases(matcher, models, scenes):
     poses = np.vstack([scene.positions for scene in scenes])
     long = Chain(rows[picks], poses[picks], np.arange(len(picks)) / 31)
     model, tenth = Chain(model.descriptors[:, :45], model.positions, model.times), long.take(slice(100_000))
-    for way in shaped.scan, shaped.match:
-        peer = {"10 × a tenth": repeated(partial(way, model, tenth), 10)}
-        yield Case(way.__name__, "a million frames, 45 dimensions", partial(way, model, long), peer)
+    peer = {"10 × a tenth": repeated(partial(shaped.match, model, tenth), 10)}
+    yield Case("match", "a million frames, 45 dimensions", partial(shaped.match, model, long), peer)
+    yield Case("scan", "100,000 frames, 45 dimensions", partial(shaped.scan, model, tenth))
     del long, tenth
-    many, library = (scenes * 40)[:10_000], (models * 4)[:1000]
-    ours, tenth = (partial(matcher.pairwise, library, part, threads=1) for part in (many, many[:1000]))
-    yield Case("pairwise", "10,000 clips against 1,000 models", ours, {"10 × a tenth": repeated(tenth, 10)})
     for note, variant in ("", matcher), (", with the shape term", shaped):
         two, one = (partial(variant.pairwise, models, scenes, threads=count) for count in (2, 1))
         yield Case(
@@ -194,11 +206,14 @@ def cases():
 
     joints = gm.skeleton.STANDARD_JOINTS
     clips = [sample_clips(side, joints) for side in (train, test)]
-    comparer = gm.ActionRecognizer().comparer(clips[0], joints)
-    with_positions = replace(comparer, matcher=TripletMatcher())
-    models, scenes = (with_positions.chains("movement", clips[side])[side] for side in (0, 1))
-    yield from nearest_cases(comparer.matcher, models, scenes, aeon)
-    yield from scale_cases(comparer.matcher, models, scenes)
+    metric = gm.ActionRecognizer().metric(clips[0], joints)
+    yield from recogniser_cases(
+        metric.matcher, *(metric.chains(clips[side], 2)[side] for side in (0, 1)), aeon
+    )
+    with_positions = replace(metric, matcher=TripletMatcher())
+    models, scenes = (with_positions.chains(clips[side])[side] for side in (0, 1))
+    yield from nearest_cases(metric.matcher, models, scenes, aeon)
+    yield from scale_cases(metric.matcher, models, scenes)
 
 
 if __name__ == "__main__":

@@ -23,19 +23,19 @@ class Plan:
 
     def __init__(self, *forms: Form) -> None:
         self.bytes, self._places = 0, []
-        for shape, fill, kind in forms:
-            dtype = np.dtype(kind)
-            self._places.append((shape, dtype, self.bytes, fill))
-            self.bytes += round_up(math.prod(shape) * dtype.itemsize, _LINE)
+        self._empty = [np.empty(shape if 0 in shape else 0, dtype) for shape, _, dtype in forms]
+        for index, (shape, fill, kind) in enumerate(forms):
+            if size := math.prod(shape) * (dtype := np.dtype(kind)).itemsize:
+                self._places.append((index, shape, dtype, self.bytes, fill))
+                self.bytes += round_up(size, _LINE)
 
     def allocate(self) -> list[NDArray[Any]]:
-        memory, tables = np.empty(self.bytes + _LINE, np.uint8), []
+        memory, tables = np.empty(self.bytes + _LINE, np.uint8), self._empty.copy()
         first = -ctypes.addressof(ctypes.c_char.from_buffer(memory.data)) % _LINE
-        for shape, dtype, offset, fill in self._places:
-            table: NDArray[Any] = np.ndarray(shape, dtype, memory, first + offset)
+        for index, shape, dtype, offset, fill in self._places:
+            tables[index] = np.ndarray(shape, dtype, memory, first + offset)
             if fill is not None:
-                table.fill(fill)
-            tables.append(table)
+                tables[index].fill(fill)
         return tables
 
 

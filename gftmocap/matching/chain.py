@@ -15,12 +15,20 @@ _FARTHEST = 1e9  # for positions, squares of areas
 class Chain:
     """A sequence of nodes to match. It holds read-only float64 copies of its arrays.
 
+    `gm.features.to_chain` makes one of a recording. Every value must be finite: leave out the frames of a
+    gap, and let `times` show it.
+
     Attributes:
-        descriptors: (nodes, dimensions), compared by Euclidean distance.
-        positions: (nodes, joints, 3), whose paths give the triangles of the shape term.
+        descriptors: (nodes, dimensions), in any unit, compared by Euclidean distance.
+        positions: (nodes, joints, 3), in any unit of length. Each joint's path gives the triangles of the
+            shape term. There may be no joints.
         times: (nodes,), in seconds or as phase, never decreasing.
 
-    Every value must be finite: leave out the frames of a gap, and let `times` show it.
+    Examples:
+        >>> times = np.arange(5) / 10
+        >>> chain = gm.Chain(np.sin(times)[:, None], np.zeros((5, 0, 3)), times)
+        >>> chain.take([0, 2, 4])
+        Chain(3 nodes, 1 dimensions, 0 joints)
     """
 
     descriptors: NDArray[np.float64]
@@ -71,8 +79,8 @@ def _checked(name: str, values: ArrayLike, axes: tuple[str, ...]) -> NDArray[np.
     if not len(array):
         raise MotionError("A chain needs at least one node.")
     limit = _FARTHEST if name == "positions" else LARGEST
-    if array.size and not -limit <= array.min() <= array.max() <= limit:
-        node = np.argwhere(~(np.abs(array) <= limit))[0, 0]
+    if not np.vdot(array, array) <= limit**2 and not (within := np.abs(array) <= limit).all():
+        node = np.argwhere(~within)[0, 0]
         raise MotionError(
             f"A chain's {name} are missing, infinite or beyond {limit:g} at node {node}. "
             "Fill the gap or leave those nodes out."

@@ -35,13 +35,13 @@ def _triangle_forms(width: int, joints: int, window: int) -> list[Form]:
     """The tables of `tabulate`, for frames padded to `width`."""
     # The last vector has room to overrun. Rows of an odd number of cache lines do not evict each other.
     triplets = round_up(width * window**2 + 2 * MOST_LANES, 4 * MOST_LANES) + 2 * MOST_LANES
-    reach = width + round_up(window, MOST_LANES) if joints else 0
+    reach, shaped = width + round_up(window, MOST_LANES), joints > 0
     return [
         Form((window**2, round_up(joints, 2), 2 * width)),
         Form((3 * joints, triplets), dtype=np.uint16),
-        Form((window**2 + 1,), dtype=np.intp),
-        Form((3, 2 * window + reach), 0, np.float64),
-        Form((2 * window, 3, reach), 0),
+        Form(((window**2 + 1) * shaped,), dtype=np.intp),
+        Form((3 * shaped, 2 * window + reach), 0, np.float64),
+        Form((2 * window * shaped, 3, reach), 0),
     ]
 
 
@@ -63,7 +63,7 @@ def _stretch_plan(
         Form((window, width + margin)),
         *triangles,
         Form((padded, width), math.inf),
-        Form((blocks * window * (2 * window + 1) + 1,), dtype=np.intp),
+        Form((blocks * window * (2 * window + 1) + 1 if joints else 0,), dtype=np.intp),
         Form((nodes if traced else 2, *rows), math.inf),
         Form((2 * bounded, *rows), math.inf),
         Form((nodes * bounded, window, width), math.inf),

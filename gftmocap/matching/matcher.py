@@ -24,9 +24,16 @@ _WORTH_A_SKETCH = 200  # pairs
 class TripletMatcher:
     """Exact matching of a model chain into a scene chain (Çeliktutan et al. 2013).
 
-    Each model node gets a scene frame or the dummy. The energy adds the descriptor distance of every node
-    and, for every three successive nodes, how far their timing and the triangles that the joints trace are
-    distorted. The match may start and end anywhere in the scene.
+    Model node `i` gets a scene frame `x[i]` or the dummy, so as to minimise the energy
+
+        E = Σ ‖f[i] − g[x[i]]‖ + Σ over three successive nodes (time_weight · Dt + shape_weight · Dg)
+
+    `f` and `g` are the descriptors. `Dt` sums the differences between the durations of the two steps in the
+    model and in the scene. `Dg` sums, over joints, the distance between the interior angles of the triangles
+    that the joint traces in each. The match may start and end anywhere in the scene. Energies and costs are
+    in the descriptors' unit.
+
+    Çeliktutan, Akgül, Wolf and Sankur (2013), "Graph-based analysis of physical exercise actions".
 
     Attributes:
         window: Successive nodes land 1 to `window` frames apart.
@@ -34,6 +41,13 @@ class TripletMatcher:
         shape_weight: Cost per radian by which a joint's triangle is deformed.
         dummy_cost: Cost of leaving a node unmatched, in place of its distance; `inf` forbids it.
         gap_cost: Cost of a triplet that holds a dummy, in place of its time and shape terms.
+
+    Examples:
+        >>> scene = gm.features.to_chain(gm.synthetic.walk())
+        >>> model = scene.take([30, 33, 35, 39])
+        >>> found = gm.TripletMatcher().match(model, scene)
+        >>> found.energy, found.assignment.tolist()
+        (0.0, [30, 33, 35, 39])
     """
 
     window: int = 4
@@ -57,7 +71,10 @@ class TripletMatcher:
     def match(self, model: Chain, scene: Chain, *, anchored: bool = False) -> Match:
         """The least energy and its assignment.
 
-        With `anchored`, the first and last nodes must land on the scene's first and last frames.
+        Args:
+            model: The chain to place.
+            scene: The chain to place it in, with the same dimensions and joints.
+            anchored: The first and last nodes must land on the scene's first and last frames.
         """
         return align(self._library([model], [scene]), model, scene, anchored=bool(anchored))
 
@@ -66,8 +83,11 @@ class TripletMatcher:
     ) -> Wide:
         """The least energies, (models, scenes).
 
-        Large jobs use `threads` (by default every core, or `NUMBA_NUM_THREADS` or `OMP_NUM_THREADS` if set),
-        or the Dask cluster that is joblib's active backend. The result is the same either way.
+        Args:
+            models: Any number, of any lengths.
+            scenes: Likewise.
+            threads: For large jobs; by default `NUMBA_NUM_THREADS`, `OMP_NUM_THREADS` or every core.
+                A Dask cluster that is joblib's active backend takes their place. The result is the same.
         """
         models, scenes = list(models), list(scenes)
         if not models:
