@@ -56,13 +56,11 @@ def align(library: Library, model: Chain, scene: Chain, *, anchored: bool) -> Ma
     if anchored and len(scene) - 1 > (nodes - 1) * library.window:
         return Match(best, assignment, problem)
     for start, stop in library.tiles(len(scene)):
-        stretch = Stretch(library, _plan(library, stop - start, len(scene)))
-        stretch.load(scene, start, stop)
-        # Tagged with its own address, a state tells its successor where that came from.
-        last = stretch.work.states[-1]
-        addresses = np.arange(last.size, dtype=np.float32).reshape(1, *last.shape)
-        energy = solve_one(library, stretch, ANCHORED if anchored else FREE, addresses)
+        stretch = Stretch.reused(_plan(library, stop - start, len(scene)))
+        stretch.load(library, scene, start, stop)
+        energy = solve_one(library, stretch, ANCHORED if anchored else FREE, stretch.addresses)
         if energy < best:
+            last = stretch.work.states[-1]
             best, address = energy, last[: (REAL if anchored else SKIPPED) + 1].argmin()
             real = last.item(address) <= energy  # else every node is a dummy
             _trace_back(stretch.tags, address if real else -1, start - stretch.margin, assignment)

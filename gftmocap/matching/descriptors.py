@@ -29,8 +29,9 @@ def interleave(descriptors: Wide, centre: Wide, out: Table) -> None:
         for pair in range(size // 2):
             to = (block * pairs + pair) * width + lane
             store_two_differences(out, to, descriptors, frame * size + 2 * pair, centre, 2 * pair)
-        if size % 2:
-            out[block, pairs - 1, lane] = descriptors[frame, size - 1] - centre[size - 1]
+        if size < 2 * pairs:
+            out[block, pairs - 1, lane] = descriptors[frame, size - 1] - centre[size - 1] if size else 0.0
+            out[block, pairs - 1, lane + 1] = 0.0
 
 
 @subkernel

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
@@ -15,10 +16,13 @@ from gftmocap.matching.descriptors import interleave
 from gftmocap.matching.lanes import LANES, MOST_LANES
 from gftmocap.matching.programme import PAIRED, time_steps
 from gftmocap.matching.sketch import Sketch, sketch_models
-from gftmocap.matching.tables import NODES_AT_ONCE, Models, Scene, Weights, Wide, Workspace
+from gftmocap.matching.tables import NODES_AT_ONCE, Models, Scene, Table, Weights, Wide, Workspace
 from gftmocap.matching.triangles import MOST_JOINTS, bound_line, per_radian, tabulate
 
 TILE = 256  # frames whose tables stay in cache
+_KEPT_BYTES = 1e7  # of tables that outlive a call
+_TWICE = np.array(0x10001, np.uint32)  # times a uint16, it gives two of them
+_latest = threading.local()
 
 
 def _fixed(array: Wide) -> Wide:
@@ -107,7 +111,7 @@ class Library:
             descriptors.reshape(len(descriptors), -1),
             _joined([chain.times for chain in chains]),
             tables[0][0],
-            tables[1].astype(np.uint32) * 0x10001,
+            tables[1] * _TWICE,
             np.array(starts, np.intp),
         )
         weights = Weights(time, shape, dummy, gap, *bound_line(joints, shape))
@@ -149,18 +153,33 @@ class Library:
 class Stretch:
     """Some frames of a scene as tables, with the room to match them. One stretch serves many in turn."""
 
-    def __init__(self, library: Library, plan: Plan) -> None:
-        self.library, self.plan, self.frames = library, plan, 0
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.frames = plan, 0
         *tables, self.tags = plan.allocate()
         self.scene, self._triangles, self.work = Scene(*tables[:5]), tables[2:7], Workspace(*tables[7:])
-        self.margin = round_up(library.window, LANES)  # the columns before frame 0 in a row of states
+        self.margin = round_up(len(self.scene.steps), LANES)  # the columns before frame 0 in a row of states
 
-    def load(self, chain: Chain, start: int, stop: int) -> None:
-        self.frames, joints = stop - start, self.library.joints
-        interleave(chain.descriptors[start:stop], self.library.centre, self.scene.descriptors)
+    @classmethod
+    def reused(cls, plan: Plan) -> "Stretch":
+        """This thread's latest stretch, if it has this plan: making one takes as long as a short match."""
+        stretch: Stretch | None = getattr(_latest, "stretch", None)
+        if stretch is None or stretch.plan is not plan:
+            stretch = cls(plan)
+            _latest.stretch = stretch if plan.bytes <= _KEPT_BYTES else None
+        return stretch
+
+    @functools.cached_property
+    def addresses(self) -> Table:
+        """Tags by which a state tells its successor where it came from."""
+        states = self.work.states[-1:]
+        return np.arange(states.size, dtype=np.float32).reshape(states.shape)
+
+    def load(self, library: Library, chain: Chain, start: int, stop: int) -> None:
+        self.frames = stop - start
+        interleave(chain.descriptors[start:stop], library.centre, self.scene.descriptors)
         time_steps(chain.times, start, self.scene.steps)
-        if joints:
-            tabulate(chain.positions, start, self.frames, per_radian(joints), *self._triangles)
+        if library.joints:
+            tabulate(chain.positions, start, self.frames, per_radian(library.joints), *self._triangles)
 
 
 def check_alike(models: Sequence[Chain], scenes: Sequence[Chain], *, joints: bool) -> None:

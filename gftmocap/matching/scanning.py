@@ -82,7 +82,8 @@ class _Progress:
     """The programme's states at the last `window` frames, which are all that later frames depend on."""
 
     def __init__(self, library: Library, most_frames: int) -> None:
-        self.stretch = Stretch(library, library.plan(most_frames, bounded=False, traced=True))
+        self.library = library
+        self.stretch = Stretch(library.plan(most_frames, bounded=False, traced=True))
         self.stretch.tags.fill(0)
         self.frames, costs = 0, library.dummy_costs()
         self.trailing = np.append(np.cumsum(costs[:0:-1])[::-1], 0).astype(np.float32)  # dummies after a node
@@ -91,12 +92,12 @@ class _Progress:
         """Take in some frames. Returns energies and tags by (node, frame), and those of whole matches."""
         stretch, frames = self.stretch, stop - start
         states, tags, margin = stretch.work.states, stretch.tags, stretch.margin
-        before = margin - stretch.library.window
+        before = margin - self.library.window
         last, kept = slice(before + stretch.frames, margin + stretch.frames), slice(before, margin)
         states[..., kept], tags[..., kept] = states[..., last], tags[..., last] + stretch.frames
-        stretch.load(chain, start, stop)
+        stretch.load(self.library, chain, start, stop)
         # Passed on from state to state, a tag keeps the value that it began with: −1 − the first frame.
-        solve_one(stretch.library, stretch, UNFINISHED, tags)
+        solve_one(self.library, stretch, UNFINISHED, tags)
         self.frames += frames
         energies, origins = (table[:, REAL, margin : margin + frames] for table in (states, tags))
         origins = origins + frames

@@ -23,8 +23,8 @@ def energies(scenes: list[Chain], library: Library, k: int = 0, sketched: bool =
                 row[:] = [_scanned(library.only(model), scene) for model in range(len(library))]
                 break
             if not stretch or stretch.plan is not plan:
-                stretch = Stretch(library, plan)
-            stretch.load(scene, start, stop)
+                stretch = Stretch.reused(plan)
+            stretch.load(library, scene, start, stop)
             if sketched:
                 floors = library.sketch.floors(scene.descriptors[start:stop] - library.centre)
                 order = floors.argsort()

@@ -1,8 +1,10 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from tests.matching.reference import energy_function, enumerated, random_case
+from tests.matching.reference import energy_function, enumerated, random_case, random_chain, random_matcher
 
 
 def close(value):
@@ -29,3 +31,19 @@ def test_energies_and_assignments_equal_enumeration():
         assert matcher.pairwise([model], [scene])[0, 0] == close(min(table.values())), seed
     assert dummies > 50
     assert impossible > 50
+
+
+@pytest.mark.parametrize("way", ["match", "anchored", "pairwise"])
+def test_an_answer_does_not_depend_on_the_calls_before_it(way):
+    def answer(matcher, model, scene):
+        if way == "pairwise":
+            return matcher.pairwise([model], [scene]).tolist()
+        found = matcher.match(model, scene, anchored=way == "anchored")
+        return found.energy, found.assignment.tolist()
+
+    rng = np.random.default_rng(0)
+    for _ in range(400):  # all of nearly one size, so that they share their tables
+        dimensions = rng.integers(3)
+        case = random_matcher(rng), *(random_chain(rng, n, dimensions) for n in (4, rng.integers(1, 9)))
+        with ThreadPoolExecutor(1) as fresh:
+            assert answer(*case) == fresh.submit(answer, *case).result()
