@@ -18,6 +18,7 @@ from gftmocap.io.c3d import parse_c3d
 from gftmocap.io.capture import ReadOptions
 from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
 from gftmocap.io.markers.labels import landmark_of
+from gftmocap.preprocess.resampling import bridged
 
 LEGS = [joint for joint in gm.skeleton.LOWER_BODY_JOINTS if joint != "pelvis"]
 WRISTS = ("left_wrist", "right_wrist")
@@ -129,7 +130,7 @@ def whole_corpus() -> None:
 
 def in_pixels(walk, **options):
     """The walk as a camera would see it from the side, far away."""
-    x, _, z = np.diff(gm.preprocess.bridged(walk.joint("pelvis"))[[0, -1]], axis=0)[0]
+    x, _, z = np.diff(bridged(walk.joint("pelvis"))[[0, -1]], axis=0)[0]
     view = gm.preprocess.rotate(walk.positions, np.pi / 2 - np.arctan2(x, z))[..., :2]
     return gm.from_array(view * [300, -300] + 2000, walk.joints, walk.rate, **options)
 

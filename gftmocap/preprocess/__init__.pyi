@@ -14,7 +14,6 @@ from .preparing import prepare as prepare
 from .recipe import Recipe as Recipe
 from .repairing.repair import repair as repair
 from .repairing.repair import repair_markers as repair_markers
-from .resampling import bridged as bridged
 from .resampling import resample as resample
 from .resampling import sample_at as sample_at
 from .size import body_size as body_size

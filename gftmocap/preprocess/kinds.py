@@ -38,7 +38,15 @@ def for_kind_of(motions: Sequence[Motion], recipe: Recipe, *aspects: str) -> Rec
 
 
 def check_kind(motion: Motion, recipe: Recipe) -> None:
-    """Refuse a recording of another kind than the recipe is held to."""
+    """Refuse a recording of another kind than the recipe is held to.
+
+    Args:
+        motion: Flat or 3D, travelling or hip-centred.
+        recipe: Such as a fitted model's `recipe_`.
+
+    Examples:
+        >>> gm.preprocess.check_kind(gm.synthetic.walk(), gm.preprocess.Recipe(shows=("depth",)))
+    """
     for aspect, words in _WORDS.items():
         wanted = aspect in recipe.lacks
         if (wanted or aspect in recipe.shows) and _lacks(motion, aspect) != wanted:
