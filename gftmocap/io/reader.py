@@ -18,14 +18,12 @@ from gftmocap.io.body.assemble import to_motion, with_joints
 from gftmocap.io.body.posture import AXES
 from gftmocap.io.body.sizes import CMU_UNIT_M, NO_UNIT, at_height, metres_per
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.kinect.proportions import WORST_MISFIT_M, body_fit
-from gftmocap.io.markers.checks import WRONG_ORDER
+from gftmocap.io.keypoints.fit import check_order
 from gftmocap.io.markers.labels import names_a_limb
 from gftmocap.io.sniffing import kind_of_text, sniff, tables_among
 from gftmocap.io.text import read_text
 from gftmocap.io.timing import NoRate
 from gftmocap.motion import Motion
-from gftmocap.skeleton import STANDARD_JOINTS
 
 # Where the content shows no format, the parser that the suffix names can best say what is wrong.
 _KIND_BY_SUFFIX = {
@@ -216,18 +214,9 @@ def _motion(capture: Capture, options: ReadOptions) -> Motion:
         capture = replace(capture, assumptions=(*capture.assumptions, note))
         options = replace(options, own_points=True)
     motion = to_motion(capture, options)
-    if capture.order and "depth" not in motion.stated_lacks and _misfit_m(motion) > WORST_MISFIT_M:
-        raise MotionError(f"{capture.name}: {WRONG_ORDER.format(capture.order)}")
+    if capture.order:
+        check_order(capture, motion, options)
     return motion
-
-
-def _misfit_m(motion: Motion) -> float:
-    """How far the limbs are from a person's, with any joints that were left out for being too far away."""
-    paths = dict(zip(motion.joints, motion.positions.swapaxes(0, 1), strict=True))
-    if markers := motion.markers:
-        paths |= {name.removesuffix("_centre"): markers.landmark(name) for name in markers.landmarks}
-    judged, unseen = STANDARD_JOINTS[1:], np.full((motion.n_frames, 3), np.nan)  # heads differ between orders
-    return body_fit(np.stack([paths.get(joint, unseen) for joint in judged], axis=1), judged).misfit_m
 
 
 def _adjusted(motion: Motion, options: ReadOptions) -> Motion:

@@ -58,6 +58,8 @@ def test_frames_are_told_from_another_count_of_the_same_order():
         (paths(BODY, COCO), "cocoa", "no joint order is called"),
         (paths(BODY, COCO), "h36m", "do not make a body|make a thigh"),
         (paths(BODY, exporters.H36M), "coco", "do not make a body|make a thigh"),
+        (exporters.pixels(BODY, COCO), "h36m", "do not make a body.*They fit coco"),
+        (exporters.pixels(BODY, exporters.H36M), "coco", "do not make a body.*They fit h36m"),
         (np.stack(2 * [paths(BODY, COCO)]), "coco", "of one person"),
         (paths(BODY, COCO) + np.inf, "coco", "infinite"),
         ([[1, 2], [3]], "coco", "not an array"),
@@ -66,6 +68,11 @@ def test_frames_are_told_from_another_count_of_the_same_order():
 def test_what_does_not_fit_is_refused(array, joints, message):
     with pytest.raises(gm.MotionError, match=message):
         gm.from_array(array, joints, 50)
+
+
+def test_a_right_order_stands_however_the_picture_foreshortens_the_body():
+    from_above = paths(BODY, COCO)[..., :2] * [400, -100] + 1000
+    assert gm.from_array(from_above, "coco", 50).stated_lacks == set(exporters.FLAT)
 
 
 @pytest.mark.parametrize("points", [exporters.pixels(BODY, COCO), paths(BODY, COCO)])
