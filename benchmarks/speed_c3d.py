@@ -48,7 +48,7 @@ def cases():
         for kind in ("csv", "trc", "npz"):
             path = gm.write(walk, SCRATCH / f"{size}.{kind}")
             table = pd.DataFrame(walk.positions.reshape(walk.n_frames, -1))
-            layout = {"sep": "\t", "skiprows": 5, "header": None} if kind == "trc" else {}
+            layout = {"sep": "\t", "skiprows": 6, "header": None} if kind == "trc" else {}
             readers = {"pandas": lambda path=path, layout=layout: pd.read_csv(path, **layout)}
             writers = {"pandas": lambda table=table: table.to_csv(SCRATCH / "peer.csv", float_format="%.9f")}
             if kind == "npz":

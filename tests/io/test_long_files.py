@@ -69,7 +69,7 @@ def test_ordinary_tables_take_the_quick_way(compare, tmp_path, kind, spelling):
         lambda cells: [],
         *(
             lambda cells, word=word: [*cells[:5], word, *cells[6:]]
-            for word in ("", "NaN", "#NV", "inf", "1e300", "soon", "−0.5", '"1"', "1_0")
+            for word in ("", "NaN", "#NV", "1.#IND", "inf", "1e300", "soon", "−0.5", '"1"', "1_0")
         ),
     ],
 )

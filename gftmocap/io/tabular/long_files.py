@@ -10,11 +10,12 @@ import numpy as np
 
 from gftmocap.errors import MotionError
 from gftmocap.io.limits import MAX_FILE_BYTES, MAX_NUMBER, check_size, exceeds
-from gftmocap.io.text import decode
+from gftmocap.io.text import MISSING, decode
 from gftmocap.motion import Array
 
 LONG_BYTES = 5 * 2**20
 _HEAD_LINES, _TAIL_BYTES, _BLOCK_BYTES = 150, 2**15, 2**18
+_GAPS = sorted({"NaN", *MISSING, *map(str.upper, MISSING)})
 _RETURN = ord("\r")
 
 
@@ -69,6 +70,8 @@ def all_rows(
             skiprows=first_line - 1,
             usecols=None if trimmed or len(columns) == width else sorted(columns),
             dtype=float,
+            na_values=_GAPS,
+            keep_default_na=False,  # pandas knows spellings that a short file is refused for
             decimal="," if delimiter != "," and any("," in line for line in lines) else ".",
             compression=None,
             encoding_errors="replace",
@@ -90,11 +93,11 @@ def all_rows(
 
 def _counts(path: Path, first_line: int, delimiter: int) -> tuple[int, int]:
     """From a line on: the number of separators, and a number that the line ends do not exceed."""
+    separators = controls = 0
     with path.open("rb") as file:
-        start = sum(map(len, islice(file, first_line - 1)))
-    codes, separators, controls = np.asarray(np.memmap(path, mode="r"))[start:], 0, 0
-    for at in range(0, len(codes), _BLOCK_BYTES):
-        block = codes[at : at + _BLOCK_BYTES]
-        separators += int(np.count_nonzero(block == delimiter))
-        controls += int(np.count_nonzero(block <= _RETURN))
+        for _ in range(first_line - 1):
+            file.readline()
+        while (block := np.frombuffer(file.read(_BLOCK_BYTES), np.uint8)).size:
+            separators += int(np.count_nonzero(block == delimiter))
+            controls += int(np.count_nonzero(block <= _RETURN))
     return separators, controls - separators * (delimiter <= _RETURN)

@@ -60,8 +60,7 @@ def parse_trc(text: str, path: Path, options: ReadOptions, *, ends: bool = False
     width = 2 + 3 * len(labels)
     table = number_table(rows, name, delimiter=delimiter, first_line=start + 1, width=width, trimmed=True)
     if ends:
-        first_line = 2 + max(number for number in range(start) if lines[number])
-        table = all_rows(path, table, rows, first_line, delimiter, range(width), trimmed=True)
+        table = all_rows(path, table, rows, start + 1, delimiter, range(width), trimmed=True)
     notes = stated_length(_number(header, "numframes"), len(table), lines[-1], name)
     points, rate, timing = _frames(table, _number(header, "datarate"), options, name)
     title = " ".join(lines[:keys_at])
