@@ -1,15 +1,23 @@
-"""Speed of reading AMC, BVH and Kinect files, manifests and folders."""
+"""Speed of reading AMC, BVH and Kinect files, exports, keypoints, arrays, manifests and folders."""
 
 import contextlib
 import io
+import json
 import re
 import shutil
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 from harness import SCRATCH, Case, command, corpus, main
+from scipy.io import loadmat
 
 import gftmocap as gm
+
+sys.path.insert(0, str(Path(__file__).parents[1]))  # the tests write the makers' layouts
+from tests.io import exporters, laboratory
 
 AMC = {
     "2.9 s": ("cmu/crossformat/02_01/02_01.amc", "02.asf"),
@@ -25,6 +33,22 @@ KINECT = {
     "pathological gait, 4.7 s": ("pathological_gait/human10_antalgic1_SkeletonData3.csv", "\t", 101),
     "KIMORE, 17 s": ("kimore/B_ID1/Es1/JointPosition110616_123040.csv", ",", 100),
     "UTKinect, 70 s": ("utkinect/joints_s04_e02.txt", None, 61),
+}
+LAYOUTS = {  # each with the library call that parses it
+    "motive.csv": ("pandas", lambda path: pd.read_csv(path, skiprows=7, header=None)),
+    "captury.csv": ("pandas", lambda path: pd.read_csv(path, sep=";", skiprows=4, header=None)),
+    "qualisys.tsv": ("pandas", lambda path: pd.read_csv(path, sep="\t", skiprows=4, header=None)),
+    "azure_two_people.csv": ("pandas", lambda path: pd.read_csv(path, sep=";")),
+    "deeplabcut.csv": ("pandas", lambda path: pd.read_csv(path, skiprows=3, header=None)),
+    "anipose.csv": ("pandas", pd.read_csv),
+    "mediapipe_image.csv": ("pandas", pd.read_csv),
+    "xsens.xlsx": ("pandas", lambda path: pd.read_excel(path, "Segment Position")),
+    "xsens.mvnx": ("ElementTree", ElementTree.parse),
+    "azure.json": ("json", lambda path: json.loads(path.read_bytes())),
+    "alphapose.json": ("json", lambda path: json.loads(path.read_bytes())),
+    "keraal.json": ("json", lambda path: json.loads(path.read_bytes())),
+    "coco.npy": ("numpy", np.load),
+    "compressed.mat": ("SciPy", loadmat),
 }
 
 
@@ -48,8 +72,23 @@ def ten_times(path):
     return copy
 
 
-def reading(name, size, path, peers=None, target=None):
-    return Case(name, size, lambda: gm.read(path), peers or {}, target)
+def reading(name, size, path, peers=None, target=None, **options):
+    return Case(name, size, lambda: gm.read(path, **options), peers or {}, target)
+
+
+def exports():
+    for size, seconds in ("12 s", 12), ("2 min", 120):
+        body = laboratory.walker(duration_s=seconds)
+        for name, (library, parse) in LAYOUTS.items():
+            content, options, _ = exporters.LAYOUTS[name]
+            path = exporters.save(SCRATCH, name, content(body))
+            peers = {f"{library}, parsing only": lambda path=path, parse=parse: parse(path)}
+            yield reading("read export", f"{name}, {size}", path, peers, **options)
+        (folder := SCRATCH / size).mkdir()
+        for frame, person in enumerate(exporters.rated(exporters.pixels(body, exporters.BODY_25)).round(3)):
+            exporters.save(folder, f"walk_{frame:012}_keypoints.json", exporters.openpose(person))
+        peers = {"json, parsing only": lambda at=folder: [json.loads(f.read_bytes()) for f in at.iterdir()]}
+        yield reading("read export", f"OpenPose folder, {size}", folder, peers, rate=50)
 
 
 def cases():
@@ -76,6 +115,7 @@ def cases():
             ),
         }
         yield reading("read Kinect", size, data / file, peers)
+    yield from exports()
 
     for size, folder in ("127 rows", "cmu"), ("2,000 rows", "ui_prmd"):
         yield Case(

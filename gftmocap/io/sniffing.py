@@ -19,6 +19,7 @@ _NUMBER = r'"?[-+−]?\.?\d[\d.eE+-]*+"?'
 # The first pattern that is found decides.
 _SIGNS = {
     "json": r'\A\s*+[{\[](?s:.*?)"(?:people|keypoints|positions|bone_list|joint_positions)"\s*:',
+    "text": r'\A\s*+[{\[]\s*+["{\[]',  # other JSON, whose "x" and "y" head no columns
     "mvnx": r"\A\s*+<(?s:.*?)(?<=<)mvnx\b",
     "bvh": r"^[ \t]*+HIERARCHY\s",
     "asf": r"^[ \t]*:(?:bonedata|units|root|version)\s",
@@ -52,13 +53,8 @@ def sniff(path: Path) -> str:
             from gftmocap.io.manifests.workbook import manifest_sheets
             from gftmocap.io.workbooks import sheet_heads
 
-            return (
-                "manifest"
-                if manifest_sheets(path)
-                else "workbook"
-                if tables_among(sheet_heads(path))
-                else "text"
-            )
+            heads = sheet_heads(path)
+            return "manifest" if manifest_sheets(heads) else "workbook" if tables_among(heads) else "text"
         return "binary" if b".npy" not in head and path.suffix.lower() != ".npz" else _kind_of_npz(path)
     if head.startswith(_ARRAYS):
         return "arrays"
@@ -87,7 +83,7 @@ def _kind_of_npz(path: Path) -> str:
 
 
 def kind_of_text(text: str) -> str:
-    """A key of `_SIGNS`, "numbers", or other "text" or "binary", by a file's start."""
+    """A key of `_SIGNS`, "numbers" or "binary", by a file's start."""
     text = text[:_HEAD_BYTES]
     has_words = bool(text.encode(errors="ignore").translate(None, b"0123456789eE+-.,; \t\n"))
     for kind in _PATTERNS if has_words else ["ntu"]:

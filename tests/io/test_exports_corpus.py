@@ -150,9 +150,11 @@ def test_a_real_hip_centred_walk_has_the_stride_that_its_ankles_show(read):
     assert strikes.diff().mean() == pytest.approx(np.diff(crossings).mean() / motion.rate, rel=0.03)
 
 
-def test_early_events_do_not_reach_the_step_width(read):
-    measures = gm.analyse_gait(read("built/hbm_events_0.15s_early.c3d")).measures.set_index("measure")
-    assert measures.at["step_width_m", "value"] == pytest.approx(0.094, abs=0.003)
+def test_early_events_reach_no_measure(read):
+    ours = gm.analyse_gait(read("built/hbm_events_0.15s_early.c3d")).measures.set_index("measure")["value"]
+    theirs = gm.analyse_gait(read(HBM).replace(events=())).measures["value"]
+    np.testing.assert_allclose(ours, theirs, rtol=0.01)
+    assert ours["step_width_m"] == pytest.approx(0.094, abs=0.002)
 
 
 def test_spaces_in_a_heading_shift_no_label(read):

@@ -68,6 +68,9 @@ def test_what_is_lacking_survives_writing(read, tmp_path, name, suffix):
         (exporters.mvnx(BODY).replace("<mvnx", '<!DOCTYPE mvnx [<!ENTITY a "b">]>\n<mvnx'), {}, "entities"),
         (exporters.azure_json(BODY)[:-40], {}, "cut-off JSON"),
         ('{"people": 3}', {}, "known layout"),
+        ('[{"x": 1, "y": 2}, {"x": 1, "y": 2}]', {"name": "walk.json"}, "known layout.*OpenPose"),
+        ("frame,landmark,x,y,z\n0,0,1,2,3\n0,1,1,2,3\n", {"rate": 30}, "a row for each frame"),
+        ("nose_x,nose_y,tail_x,tail_y\n10,20,30,40\n", {"rate": 30}, "--own-points"),
         ('{"people": []}', {"rate": 30}, "nobody is detected"),
         (exporters.alphapose(BODY), {}, "--rate"),
         ("x0,y0,z0,x1,y1,z1\n1,2,3,4,5,6\n", {"rate": 30}, "2 points are numbered, not named.*--joints"),
@@ -83,6 +86,13 @@ def test_what_is_lacking_survives_writing(read, tmp_path, name, suffix):
 def test_a_refusal_names_its_cause(read, content, options, message):
     with pytest.raises(gm.MotionError, match=message):
         read(content, **options)
+
+
+def test_pythons_nan_in_json_is_a_gap_and_in_a_name_stays_text(read):
+    text = '{"positions": {"1": {"NaNa": [1, 2, 3], "b": [NaN, NaN, NaN ]}, "2": {"b": [3, 2, 1]}}}'
+    motion = read(text, rate=30, own_points=True)
+    assert motion.joints == ("NaNa", "b")
+    assert np.isnan(motion.positions[..., 0]).tolist() == [[False, True], [True, False]]
 
 
 def test_the_limbs_that_a_suit_only_poses_are_lacking(read):

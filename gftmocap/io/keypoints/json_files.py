@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,11 @@ from gftmocap.motion import Array
 
 _Numbers = list[Annotated[float, msgspec.Meta(ge=-MAX_NUMBER, le=MAX_NUMBER)] | None]
 _USUAL_ORDERS = {17: "coco", 133: "coco", 18: "coco18", 25: "body25", 26: "halpe", 136: "halpe"}
+_NAN = re.compile(r"NaN(?=\s*[,\]}])")  # Python's programs write it, though JSON has no such word
+_UNKNOWN = (
+    "is not JSON in a known layout of keypoints ({}). Those of OpenPose, AlphaPose, Azure Kinect and Keraal "
+    "are read; save any other as a table or an array."
+)
 
 
 class _Person(msgspec.Struct):
@@ -51,6 +57,9 @@ class _Result(msgspec.Struct):
     keypoints: _Numbers
 
 
+_DECODER = msgspec.json.Decoder(_Document | list[_Result], strict=False)
+
+
 def parse_json(path: Path, options: ReadOptions) -> Capture:
     """Read a JSON file. A folder of OpenPose's files, or any one of them, gives all of their frames."""
     name = str(path)
@@ -69,16 +78,12 @@ def parse_json(path: Path, options: ReadOptions) -> Capture:
 
 
 def _document(path: Path) -> _Document | list[_Result]:
-    import json  # unlike msgspec it reads NaN, which Python's programs write
-
+    text = read_text(path)
     try:
-        tree = json.loads(read_text(path), parse_constant=lambda word: None if word == "NaN" else word)
-        document: _Document | list[_Result] = msgspec.convert(tree, _Document | list[_Result], strict=False)
-    except MotionError:
-        raise
+        document: _Document | list[_Result] = _DECODER.decode(_NAN.sub("null", text))
     except msgspec.ValidationError as error:
-        raise MotionError(f"{path}: is not JSON in a known layout of keypoints ({error}).") from None
-    except (ValueError, RecursionError) as error:
+        raise MotionError(f"{path}: {_UNKNOWN.format(error)}") from None
+    except (msgspec.DecodeError, RecursionError) as error:
         raise MotionError(f"{path}: is damaged or cut-off JSON ({error}).") from None
     return document
 
@@ -87,7 +92,7 @@ def _openpose(documents: dict[int, _Document | list[_Result]], name: str, option
     people = []
     for number, document in documents.items():
         if isinstance(document, list) or document.people is None:
-            raise MotionError(f"{name}: is not JSON in a known layout of keypoints: it lists no people.")
+            raise MotionError(f"{name}: {_UNKNOWN.format('it lists no people')}")
         people += [(number, person) for person in document.people]
     if solid := [(number, person.pose_keypoints_3d) for number, person in people if person.pose_keypoints_3d]:
         return _detected(solid, list(documents), 4, name, "OpenPose JSON", options)

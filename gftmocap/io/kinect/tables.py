@@ -32,6 +32,11 @@ def parse_kinect_table(text: str, path: Path, options: ReadOptions) -> Capture:
     """Read a table of numbers in whichever layout has its width."""
     rows = find_rows(text, str(path))
     width = next((width for width in rows.widths if width in _LAYOUTS or width % BODY_WIDTH == 0), None)
+    if width is None and {"x", "y"} <= set(map(str.casefold, rows.heading)):
+        raise MotionError(
+            f"{path}: has one x and one y in a row, and no names of points above them. Give it a row for "
+            "each frame, with columns such as left_knee_x and left_knee_y; pandas's pivot does that."
+        )
     if width is None and rows.heading:
         cells = listed((cell[:30] for cell in rows.heading), 4)
         raise MotionError(

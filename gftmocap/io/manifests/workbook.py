@@ -10,29 +10,25 @@ from typing import Any
 from gftmocap.errors import MotionError
 from gftmocap.io.limits import MAX_MANIFEST_CELLS, check_limit
 from gftmocap.io.manifests.headings import PATH_HEADING
-from gftmocap.io.workbooks import opened
+from gftmocap.io.workbooks import opened, sheet_heads
 
-_SEARCHED_ROWS = 100
 _PATH = re.compile(PATH_HEADING, re.IGNORECASE)
 _FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")
 
 
-def manifest_sheets(path: Path) -> dict[str, int]:
-    """The visible sheets that have a column of paths, each with the row of its header."""
-    found = {}
-    with opened(path, read_only=True, data_only=True) as book:
-        for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-            sheet.reset_dimensions()  # some programs state a wrong size
-            for number, row in enumerate(sheet.iter_rows(max_row=_SEARCHED_ROWS, values_only=True), 1):
-                if any(isinstance(cell, str) and _PATH.fullmatch(cell.strip()) for cell in row):
-                    found[sheet.title] = number
-                    break
+def manifest_sheets(heads: dict[str, str]) -> dict[str, int]:
+    """Those of the `sheet_heads` that have a column of paths, each with the row of its header."""
+    found: dict[str, int] = {}
+    for title, head in heads.items():
+        for number, row in enumerate(head.split("\n"), 1):
+            if any(map(_PATH.fullmatch, row.split("\t"))):
+                found.setdefault(title, number)
     return found
 
 
 def workbook_rows(path: Path) -> dict[int, list[str]]:
     """A manifest's rows by number, header first. A merged cell's value holds for all of its rows."""
-    if not (sheets := manifest_sheets(path)):
+    if not (sheets := manifest_sheets(sheet_heads(path))):
         raise MotionError(f"{path}: has no column named path in any sheet.")
     if len(sheets) > 1:
         raise MotionError(

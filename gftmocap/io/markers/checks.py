@@ -52,7 +52,8 @@ def checked_joints(
         holed = []
     if holed or not whole:
         missing = _missing(capture, landmarks, joints, holed or partial)
-        notes += [] if joints else ["If they are not a person's, read them with --own-points."]
+        has_limb = any(joint in joints for limb in _LEGS + _ARMS for joint in limb)
+        notes += [] if has_limb else ["If they are not a person's, read them with --own-points."]
         raise MotionError(" ".join([f"{capture.name}: {missing}", *notes]))
     flat = "depth" in capture.lacks  # a bone that points at the camera has no length
     for leg in (leg for leg in _LEGS if leg in whole and not flat):
