@@ -70,6 +70,13 @@ def test_what_does_not_fit_is_refused(array, joints, message):
         gm.from_array(array, joints, 50)
 
 
+@pytest.mark.parametrize(("above_floor", "unit"), [(0.0, None), (0.7, "m")])
+def test_a_small_body_in_metres_keeps_its_third_coordinate(above_floor, unit):
+    mouse = np.random.default_rng(0).uniform(0.01, 0.1, (10, 5, 3)) + np.array([0.2, 0.3, above_floor])
+    motion = gm.from_array(mouse, ["snout", "nape", "back", "rump", "tail"], 30, unit=unit)
+    np.testing.assert_array_equal(motion.positions, mouse)
+
+
 def test_a_right_order_stands_however_the_picture_foreshortens_the_body():
     from_above = paths(BODY, COCO)[..., :2] * [400, -100] + 1000
     assert gm.from_array(from_above, "coco", 50).stated_lacks == set(exporters.FLAT)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gftmocap.errors import MotionError
 from gftmocap.io.capture import Capture, ReadOptions
-from gftmocap.io.keypoints.detections import CONFIDENCE_WORDS, confident, in_three_axes
+from gftmocap.io.keypoints.detections import CONFIDENCE_WORDS, LOWEST_CONFIDENCE, confident, in_three_axes
 from gftmocap.io.keypoints.orders import how_to_name, orders_by_count
 from gftmocap.io.kinect.rows import find_rows
 from gftmocap.io.limits import MAX_NUMBER, MAX_RATE_HZ, MIN_RATE_HZ, check_size
@@ -59,7 +59,7 @@ def array_capture(
     if len(fitting) > 1:
         raise MotionError(f"{name}: {listed(fitting)} could each be the positions. Save one of them alone.")
     values = _likeliest(fitting.popitem()[1], name)
-    points, notes = _points(values, name)
+    points, notes = _points(values, name, options)
     for score in map(np.squeeze, scores.values()):
         if points.shape[:2] in (score.shape, score.T.shape):
             points = confident(points, _floats(score if score.shape == points.shape[:2] else score.T))
@@ -83,7 +83,7 @@ def parse_bare_table(text: str, path: Path, options: ReadOptions) -> Capture:
             f"{' or '.join(map(str, sorted(orders)))} points that --joints names."
         )
     table, (count, first) = rows.table(width), widths[width]
-    points, notes = _points(table[:, first:].reshape(len(table), count, -1), name)
+    points, notes = _points(table[:, first:].reshape(len(table), count, -1), name, options)
     times, rate, guesses = row_times({"time": table[:, 0]} if first else {}, None, len(table), options, name)
     points, timing = timed(points, times, rate, name)
     notes = (*notes, *guesses, *timing)
@@ -131,7 +131,7 @@ def _floats(array: NDArray[Any]) -> Array:
         return np.where(np.isnan(floats), np.nan, floats.clip(-MAX_NUMBER, MAX_NUMBER))
 
 
-def _points(values: Array, name: str) -> tuple[Array, tuple[str, ...]]:
+def _points(values: Array, name: str, options: ReadOptions) -> tuple[Array, tuple[str, ...]]:
     """Points (frames, points, 3) of 2 to 4 channels, of which the last may be a confidence."""
     plane, last = values[..., :2], values[..., -1]
     if values.shape[2] == 2:
@@ -144,7 +144,9 @@ def _points(values: Array, name: str) -> tuple[Array, tuple[str, ...]]:
             )
         return confident(values[..., :3], last), ()
     least, most = quantile(plane, 0.01), quantile(plane, 0.99)
-    if low >= 0 and 0 < high <= _HIGHEST_SCORE and (most - least > _FEWEST_PIXELS or 0 <= least <= most <= 1):
+    # A hand or a mouse, in metres, may also lie between 0 and 1.
+    fractions = 0 <= least <= most <= 1 and not options.metres_per_unit and quantile(last) > LOWEST_CONFIDENCE
+    if low >= 0 and 0 < high <= _HIGHEST_SCORE and (most - least > _FEWEST_PIXELS or fractions):
         note = (
             "Each point's third number lies between 0 and 1, so it was taken for a confidence, not a depth."
         )
