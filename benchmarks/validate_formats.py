@@ -154,9 +154,10 @@ def knee_shadow_deg(walk, cycles):
 def views() -> None:
     """What a side view and hip-centring change. Cadence is in per cent, the rest in their units."""
     logging.disable(logging.WARNING)
-    cmu, rows = gm.read_manifest(corpus() / "cmu/manifest.csv"), []
+    cmu, rows, close = gm.read_manifest(corpus() / "cmu/manifest.csv"), [], []
     sets = {
         "marker walks": gm.read_manifest(corpus() / "gait_lab/pace/manifest.csv"),
+        "CMU walks": cmu[cmu["label"] == "walk"],
         "Kinect walks": gm.read_manifest(corpus() / "pathological_gait/manifest.csv")[::6],
         "runs": cmu[cmu["label"] == "run"],
     }
@@ -172,11 +173,20 @@ def views() -> None:
                 for key in "cadence_steps_min", "stance_pct", "knee_range_deg", "ankle_range_deg":
                     unit = whole.summary[key] / 100 if key.startswith("cadence") else 1
                     rows.append((data, view, key, (analysis.summary[key] - whole.summary[key]) / unit))
+            cadence, knee = (
+                flat.summary[key] - whole.summary[key] for key in ("cadence_steps_min", "knee_range_deg")
+            )
+            within = abs(cadence) <= whole.summary["cadence_steps_min"] / 100 and abs(knee) <= 3
+            close.append((data, not whole.cycles["reason"].str.contains("turn").any(), within))
     changes = pd.DataFrame(rows, columns=["data", "view", "measure", "change"]).dropna()
     figures = changes.groupby(["view", "measure", "data"])["change"].agg(
         n="size", median="median", size_95=lambda change: change.abs().quantile(0.95)
     )
     print(figures.round(2).to_string())
+    for (data, straight), found in pd.DataFrame(close).groupby([0, 1])[2]:
+        print(
+            f"{data}, {'straight' if straight else 'turning'}: {found.sum()} of {len(found)} within 1% and 3°"
+        )
 
 
 def heights() -> None:
