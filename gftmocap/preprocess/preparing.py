@@ -22,6 +22,8 @@ from gftmocap.preprocess.size import standard_size
 from gftmocap.preprocess.up import find_up, levelled
 from gftmocap.vectors import Mask
 
+_MOVED_M = 0.01  # joints that are made again from repaired markers all shift a little
+
 
 @dataclass(frozen=True, eq=False)
 class Body:
@@ -128,5 +130,5 @@ def _share_repaired(body: Motion, recorded: Array, columns: list[int]) -> float:
     for made in body.repair_log.repairs:
         listed[round(made.start_s * body.rate) : round(made.end_s * body.rate) + 1] = True
     before = recorded[listed].take(columns, axis=1)
-    changed = ~np.isclose(body.positions[listed], before, equal_nan=True).all(axis=2)
+    changed = ~np.isclose(body.positions[listed], before, rtol=0, atol=_MOVED_M, equal_nan=True).all(axis=2)
     return float(np.count_nonzero(changed | body.filled[listed]) / (body.n_frames * len(body.joints)))

@@ -51,18 +51,20 @@ def find_up(motion: Motion, way: str) -> Array | None:
     legs = -vectors[standing][:, _LEGS].mean(axis=0).sum(axis=0) / 2
     body = unit(legs + vectors[standing, SPINE].mean(axis=0))
     feet = motion.positions[::step, motion.indices(_ANKLES)][seen[:, _LEGS].all(axis=1)].mean(axis=1)
-    return _sensor_tilt(unit(legs), body, _floor(feet, body, float(length(legs))))
+    # A runner's legs are straight only as they push off, so the fewer frames stand, the less they say.
+    lean = _LEAN / np.sqrt(standing.sum() / len(feet))
+    return _sensor_tilt(unit(legs), body, lean, _floor(feet, body, float(length(legs))))
 
 
-def _sensor_tilt(legs: Array, body: Array, floor: Array) -> Array | None:
+def _sensor_tilt(legs: Array, body: Array, lean: float, floor: Array) -> Array | None:
     """The up that best fits the standing body and the floor, if that explains them better than y does.
 
     A level sensor may see a sloping floor, and a tilted one is taken to see a level floor. A stoop leans the
     body but not the legs, so either line may speak for y.
     """
-    leans = [(np.eye(3) - np.outer(line, line)) / _LEAN**2 for line in (legs, body)]
+    leans = [(np.eye(3) - np.outer(line, line)) / lean**2 for line in (legs, body)]
     costs, directions = np.linalg.eigh(leans[1] + floor)
-    as_recorded = min(lean[1, 1] for lean in leans) + min(floor[1, 1], _SURPRISE)
+    as_recorded = min(cost[1, 1] for cost in leans) + min(floor[1, 1], _SURPRISE)
     return directions[:, 0] * np.sign(directions[1, 0]) if costs[0] + _SURPRISE < as_recorded else None
 
 

@@ -121,3 +121,23 @@ def test_a_recording_without_scale_has_shares_but_no_energy():
     for table in gm.energy_spectrum(pixels), gm.spectral.energy_spectra([pixels]).table:
         assert table["energy"].isna().all()
         np.testing.assert_allclose(table["share"], gm.energy_spectrum(WALK)["share"], atol=1e-9)
+
+
+@pytest.mark.parametrize("run", ["c3d/c3dviewer/pig_running.c3d", "cmu/subjects/16/16_53.amc"])
+def test_a_runners_lean_is_no_tilt_of_the_laboratory(corpus, run):
+    assert not prepare(gm.read(corpus / run), Recipe(up="checked")).levelled
+
+
+def test_repair_keeps_a_files_own_centres(corpus):
+    walk = gm.read(corpus / "c3d/c3dorg/s09_plugin.c3d")
+    mended = gm.repair(walk)
+    assert mended.filled.any()
+    assert [mended.joint_sources[joint] for joint in ("left_hip", "right_ankle")] == ["LFEP", "RTIO"]
+    assert np.nanmax(np.abs(mended.joint("left_hip") - walk.joint("left_hip"))) == 0
+
+
+def test_joints_that_are_only_made_again_do_not_count_as_repaired(corpus):
+    walk = gm.read(corpus / "c3d/c3dorg/s14_analog_out_of_sync.c3d")
+    assert prepare(walk, Recipe(repair=True)).repaired == pytest.approx(
+        gm.repair(walk).filled.mean(), abs=0.02
+    )

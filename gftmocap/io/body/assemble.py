@@ -122,11 +122,12 @@ def _settled(positions: Array, lacks: frozenset[str], *, whole_body: bool) -> li
 
 
 def with_markers(motion: Motion, markers: Markers) -> Motion:
-    """The motion with these markers, and its joints made of them again."""
+    """The motion with these markers, and its joints made of them again. A file's own centres stay in use."""
     landmarks = {}
     for name, columns in markers.landmarks.items():
         source = "midpoint of " * (len(columns) > 1) + ", ".join(markers.labels[c] for c in columns)
-        if (point := Point(markers.landmark(name), source, name in markers.custom)).coverage:
+        in_use = name.endswith("_centre") and motion.joint_sources.get(name.removesuffix("_centre")) == source
+        if (point := Point(markers.landmark(name), source, in_use or name in markers.custom)).coverage:
             landmarks[name] = point
     made = joint_centres(landmarks).joints
     positions, sources = motion.positions.copy(), dict(motion.joint_sources)
