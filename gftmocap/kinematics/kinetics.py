@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
 
 from gftmocap.kinematics.definitions import JOINTS, PLANES
-from gftmocap.motion import Array, Motion, runs
+from gftmocap.motion import Array, Motion
 from gftmocap.preprocess.resampling import bridged
 from gftmocap.skeleton import SIDES
 
@@ -47,12 +48,11 @@ def stored_kinetics(motion: Motion, angles: Mapping[str, Array]) -> tuple[dict[s
 
 
 def _closed(values: Array, rate: float) -> Array:
-    """With straight lines across the brief gaps."""
-    closed = bridged(values).copy()
-    for start, stop in runs(np.isnan(values)):
-        if stop - start > _LAG_S * rate:
-            closed[start:stop] = np.nan
-    return closed
+    """With straight lines across the brief gaps, and as far into the others."""
+    from scipy.ndimage import maximum_filter1d
+
+    near = maximum_filter1d(~np.isnan(values), 2 * math.ceil(_LAG_S / 2 * rate) + 1)
+    return np.where(near, bridged(values), np.nan)
 
 
 def _sagittal(moments: Array, velocity: Array, power: Array) -> Array | None:

@@ -155,3 +155,12 @@ def test_a_belt_that_the_other_heel_overhangs_gives_no_late_off(corpus):
     motion = gm.read(corpus / "c3d/gaitalytics/hbm2_treadmill.c3d")
     stances = gm.analyse_gait(motion, events="plates").cycles["stance_time_s"]
     assert stances.max() - stances.min() < 0.12
+
+
+@pytest.mark.parametrize("rate", [60, 120])
+def test_a_laboratorys_moments_survive_another_rate(corpus, rate):
+    walk = gm.read(corpus / "gait_lab/children/HC002D06.c3d")
+    peaks = [
+        gm.analyse_gait(m).summary["ankle_moment_nm_kg"] for m in (walk, gm.preprocess.resample(walk, rate))
+    ]
+    assert peaks[1] == pytest.approx(peaks[0], rel=0.01)
