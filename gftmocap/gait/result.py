@@ -196,7 +196,8 @@ class GaitAnalysis:
     def harmonics(self) -> Array:
         """(modes, harmonics, 2): the `share` and the `asymmetry` of `spectrum`, summed over the axes."""
         cells = self._on_axes(share=self._cells["share"], asymmetry=self._cells["asymmetry"])
-        return np.where(self.has_spectrum, np.stack(list(cells.values()), axis=-1).sum(axis=2), np.nan)
+        values = np.stack(list(cells.values()), axis=-1)
+        return np.where(self.has_spectrum & ~np.isnan(values).all(axis=2), np.nansum(values, axis=2), np.nan)
 
     @cached_property
     def kinetic(self) -> CycleKinetics | None:

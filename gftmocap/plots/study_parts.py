@@ -30,7 +30,7 @@ def marker(index: int) -> str:
 
 def study_panels(ax: Axes | None, count: int, columns: int, height: float) -> tuple[Canvas, list[Axes]]:
     if not count:
-        raise MotionError("The study has no valid gait cycle, so there is nothing to draw.")
+        raise MotionError("No valid gait cycle of the study shows this, so there is nothing to draw.")
     width = min(WIDTH, 1 + 3 * min(count, columns))
     return panel_grid(ax, count, columns, width=width, row_height=height, margin=0.4)
 

@@ -111,7 +111,7 @@ def plot_study_harmonics(
         >>> study = gm.run_study(cohort, by="group")
         >>> figure = gm.plots.plot_study_harmonics(study)
     """
-    cells = study.harmonics[study.harmonics["harmonic"] <= n_harmonics]
+    cells = study.harmonics[study.harmonics["harmonic"] <= n_harmonics].dropna(subset=value)
     means = 100 * cells.pivot_table(value, ["group", "mode"], "harmonic")
     groups = [group for group in study.groups if group in set(cells["group"])]
     figure, panels = study_panels(ax, len(groups), 6, 3.0)

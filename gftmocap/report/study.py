@@ -194,11 +194,17 @@ def _gait(page: Page, study: Study) -> None:
             "dot stands for the joint, its neighbours in the graph, and the steps of the cycle on either "
             "side.",
         )
-    page.figure(
-        "harmonics",
-        plots.plot_study_harmonics(study),
-        "The gait spectrum: the cycle's energy by mode and by harmonic of the stride frequency.",
-    )
+    if len(study.harmonics):
+        page.figure(
+            "harmonics",
+            plots.plot_study_harmonics(study),
+            "The gait spectrum: the cycle's energy by mode and by harmonic of the stride frequency.",
+        )
+    if study.harmonics["asymmetry"].notna().any():
+        _asymmetry(page, study)
+
+
+def _asymmetry(page: Page, study: Study) -> None:
     page.heading("Asymmetry")
     page.figure(
         "asymmetry",

@@ -19,7 +19,7 @@ def measure_alike(
 ) -> list[Trial]:
     """Measure every trial, and again if the groups' events or the angles' definitions are unlike.
 
-    Where only some groups mostly turn, the turn is their point, and their turning cycles are measured.
+    Where a group turns far more often than another, the turn is its point, and its turning cycles count.
     """
     table = cohort.table
     work = list(map(Source, cohort.motions, cohort.mended, table["path"], table["has_all_joints"]))
@@ -30,8 +30,9 @@ def measure_alike(
         )
 
     trials, asked = measured(), (events, angles)
-    turns = pd.Series([trial.facts["n_turns"] > 0 for trial in trials]).groupby(table["group"]).mean() > 0.5
-    if turns.any() and not turns.all():
+    shares = pd.Series([trial.facts["n_turns"] > 0 for trial in trials]).groupby(table["group"]).mean()
+    turns = shares > shares.min() + 0.5
+    if turns.any():
         alike = not table["mirrored"].any()  # else left is the affected side already
         kind: Any = "left is inner" if alike else "turning"
         work = [

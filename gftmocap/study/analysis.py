@@ -258,4 +258,5 @@ def _tidy(subjects: pd.DataFrame, grid: Mapping[str, Any], **values: Array) -> p
     """Arrays (subjects, *grid) as a long table, without the rows that have no value."""
     cells = pd.MultiIndex.from_product(grid.values(), names=list(grid)).to_frame(index=False)
     table = subjects[KEYS].merge(cells, how="cross")
-    return table.assign(**{key: array.ravel() for key, array in values.items()}).dropna(ignore_index=True)
+    table = table.assign(**{key: array.ravel() for key, array in values.items()})
+    return table.dropna(how="all", subset=list(values), ignore_index=True)

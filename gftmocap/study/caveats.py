@@ -45,6 +45,8 @@ def caveats(trials: pd.DataFrame, *, subjects_known: bool) -> tuple[str, ...]:
             f"{pair} differ in how their angles were made, which can shift them by several degrees. The "
             "column angles of trials.csv says how."
         )
+    if pair := unlike_groups(walks["cycles"] == "straight", walks["group"]):
+        said.append(f"Of {pair}, one is measured in its turns and the other in its straight cycles.")
     if pair := unlike_groups(walks["treadmill"], walks["group"]):
         said.append(f"Of {pair}, one is more often on a treadmill than the other.")
     return tuple(said)

@@ -63,9 +63,10 @@ def is_usual_curve(name: str) -> bool:
 
 
 def tested_modes(basis: Basis, subjects: pd.DataFrame) -> list[str]:
-    """The kinetic modes' energies; their shares if there is no scale; plain shares if there are no masses."""
-    choices = (kinetic_energies(basis), kinetic_shares(basis))
-    return next((own for own in choices if subjects[own].notna().any(axis=None)), mode_shares(basis))
+    """The kinetic modes' energies; their shares if a group has no scale; plain shares without masses."""
+    energies, shares = kinetic_energies(basis), kinetic_shares(basis)
+    scaled, seen = (set(subjects["group"][subjects[own].notna().any(axis=1)]) for own in (energies, shares))
+    return mode_shares(basis) if not seen else energies if scaled == seen else shares
 
 
 def primary_names(

@@ -134,7 +134,6 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
     own = (note for note in gait.notes if note not in graph.notes and "were repaired" not in note)
     notes = (*motion.assumptions, *own)
     energies, moments = _kinetic(gait, mended if whole else None, basis, cutoff_hz)
-    sources = dict(motion.joint_sources)
     return Trial(
         facts,
         dict(zip(summary.index.tolist(), summary.tolist(), strict=True)) | energies,
@@ -143,7 +142,7 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
         waveforms,
         posture,
         moments,
-        sources,
+        dict(mended.joint_sources),
         harmonics,
         notes,
         gait.recipe,

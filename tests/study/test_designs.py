@@ -192,6 +192,36 @@ def test_a_group_that_turns_is_measured_in_its_turns(corpus):
     study = gm.run_study(gm.read_manifest(corpus / "gait_lab/children/manifest.csv")[:4], by="condition")
     assert [kind.split(",")[0] for kind in study.trials.cycles] == ["straight", "turning"] * 2
     assert "Turning cycles were used in turn" in methods_paragraph(study)
+    assert any("in its turns" in caveat for caveat in study.caveats)
+
+
+def test_groups_that_both_turn_now_and_then_are_measured_alike(corpus):
+    cohort = gm.read_many(gm.read_manifest(corpus / "gait_lab/children/manifest.csv")[1:6])
+    assert list(cohort.table.condition) == ["turn", "straight"] * 2 + ["turn"]
+    study = gm.run_study(gm.io.Recordings(cohort.motions, cohort.table.assign(g=list("aaabb"))), by="g")
+    assert set(study.trials.cycles) <= {"straight", ""}
+
+
+def test_shares_are_tested_where_one_group_has_no_scale():
+    walks, table = gm.synthetic.walking_cohort(n_subjects=4, n_trials=1)
+    unscaled = table.group == table.group[0]
+    walks = [walk.replace(lacks=["scale"] * lacks) for walk, lacks in zip(walks, unscaled, strict=True)]
+    tests = gm.run_study(gm.io.Recordings(walks, table), by="group").tests.dropna(subset="p")
+    assert "kinetic3_share" in set(tests.measure)
+
+
+def test_a_study_of_side_views_has_a_report(tmp_path):
+    walks, table = gm.synthetic.walking_cohort(n_subjects=3, n_trials=1)
+    ways = [np.ptp(walk.joint("pelvis"), axis=0)[[0, 2]].argmax() * 2 for walk in walks]
+    views = [
+        gm.from_array(walk.positions[..., [way, 1]], walk.joints, walk.rate, unit="m")
+        for walk, way in zip(walks, ways, strict=True)
+    ]
+    study = gm.run_study(gm.io.Recordings(views, table), by="group")
+    assert study.harmonics.groupby("subject").share.sum().tolist() == pytest.approx([1] * 6, abs=1e-3)
+    assert study.harmonics.asymmetry.isna().all()
+    gm.report.write_study(study, tmp_path)
+    assert {path.stem for path in tmp_path.glob("*.svg")} & {"harmonics", "asymmetry"} == {"harmonics"}
 
 
 def test_a_primary_measure_is_named_exactly_or_by_its_key(trial):
