@@ -1,13 +1,17 @@
 """Descriptors, recognition, spotting and their commands, beside MiniRocket and MultiRocket (see rockets.py).
 
-The rockets get ready-made arrays; gftmocap's time includes making its own from the recordings.
+The rockets get prepared clips. So does gftmocap "from clips"; "from recordings" it also repairs and prepares.
 """
 
+import numpy as np
 import rockets
 from harness import SCRATCH, Case, command, corpus, main
 from validate_recognition import MANIFESTS, data, halves, poses
 
 import gftmocap as gm
+from gftmocap.features.clips import sample_clips
+from gftmocap.learning.subjects import Subjects
+from gftmocap.recognition.classifying.spectral_method import SpectralMethod
 
 
 def _fit_and_predict(name):
@@ -17,17 +21,24 @@ def _fit_and_predict(name):
         motions, labels, subjects = data(name)
         job = poses(motions), labels, gm.recognition.subject_splits(subjects, "odd") * 2
         peers = {peer: rockets.run(peer, *job)[1] for peer in ("MiniRocket", "MultiRocket")}
+    model = gm.ActionRecognizer()
+    recipe, joints = model.preparation(train[0])
+    taught, tested = (sample_clips(list(motions), joints, recipe) for motions in (train[0], test))
+    known = (
+        np.unique(train[1], return_inverse=True)[1],
+        Subjects.of(train[2], train[0]),
+        np.arange(len(taught)),
+    )
 
-    def ours():
-        return gm.ActionRecognizer().fit(*train).predict(test)
+    def from_clips():
+        method = SpectralMethod.fit(recipe, model.metric(taught, joints), taught, *known, mirror=True)
+        return method.answer(tested, mirror=True)
 
-    size = f"{name}, {len(train[0])} + {len(test)} clips"
-    for peer, seconds in peers.items():
-        yield Case(
-            "recognition: fit + predict", size, ours, {peer: seconds}, 1 if peer == "MultiRocket" else None
-        )
-    if not peers:
-        yield Case("recognition: fit + predict", size, ours)
+    size = f"{name}, {len(taught)} + {len(tested)} clips"
+    for start, ours in {"recordings": lambda: model.fit(*train).predict(test), "clips": from_clips}.items():
+        for peer in peers or [None]:
+            beside, target = {peer: peers[peer]} if peer else {}, 2 if peer == "MultiRocket" else None
+            yield Case(f"recognition: fit + predict, from {start}", size, ours, beside, target)
 
 
 def cases():

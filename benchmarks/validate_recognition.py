@@ -1,6 +1,6 @@
 """Every figure in docs/validation/recognition.md: name parts to run only those.
 
-The parts are accuracy, peers, ablation, preset, robustness, unknown, spotting, views, drift and patients.
+The parts are accuracy, peers, ablation, preset, robustness, unknown, spotting, views and patients.
 Figures are in per cent.
 """
 
@@ -23,7 +23,7 @@ from gftmocap.learning.subjects import Subjects
 from gftmocap.quality.faults import ARMS_AND_LEGS
 from gftmocap.recognition import evaluate, subject_splits
 from gftmocap.recognition.classifying.comparing import DEFAULT_MATCHER, Templates
-from gftmocap.recognition.classifying.mirroring import nearer_side, remoteness
+from gftmocap.recognition.classifying.mirroring import likeness, remoteness
 from gftmocap.recognition.classifying.paper_method import PAPER
 from gftmocap.recognition.classifying.regression import Regression
 from gftmocap.recognition.evaluation.reproduction import ACTION_SETS, action_numbers
@@ -71,7 +71,7 @@ def show(name, *shares):
 
 
 def even_subjects(table):
-    """The rows of subjects who informed no default."""
+    """The rows of subjects outside the development half."""
     odd = {subject for subject in table["subject"] if int(re.findall(r"\d+", subject)[-1]) % 2}
     return table[~table["subject"].isin(odd)]
 
@@ -134,12 +134,8 @@ def ablation():
     print(f"| Variant | {' | '.join(ABLATED)} |")
     default = gm.ActionRecognizer()
     alone = ("default", "angles", "distances", "positions", "bilateral", "pca")
-    shuffled = dict(
-        zip(STANDARD_JOINTS, np.random.default_rng(0).permutation(STANDARD_JOINTS).tolist(), strict=True)
-    )
-    control = nx.relabel_nodes(gm.skeleton_graph("bilateral"), shuffled)
     variants = gm.recognition.feature_variants(default, alone) | {
-        "a shuffled graph alone": gm.ActionRecognizer(features="fourier", graph=control, limbs=False),
+        "positions for Fourier features": gm.ActionRecognizer(features=("positions", "spans")),
         "no shape": gm.ActionRecognizer(features="fourier"),
         "no limbs or hands": gm.ActionRecognizer(limbs=False),
         "no time term": gm.ActionRecognizer(matcher=replace(DEFAULT_MATCHER, time_weight=0)),
@@ -147,16 +143,23 @@ def ablation():
         "no mirroring": gm.ActionRecognizer(mirror=False),
     }
     for name, model in variants.items():
-        show_ablated(name, model)
-    show_ablated("no hands", default, lambda motion: motion.select(STANDARD_JOINTS))
+        show(name, *ablated(model))
+    show("no hands", *ablated(default, lambda motion: motion.select(STANDARD_JOINTS)))
+    controls = (gm.ActionRecognizer(features="fourier", graph=shuffled(i), limbs=False) for i in range(3))
+    show("a shuffled graph alone, mean of three", *np.mean(list(map(ablated, controls)), axis=0))
     table = pd.DataFrame([by_view(key, how) for key, how in ABLATED.items()])
     for name, shares in table.items():
         show(name, *shares)
 
 
-def show_ablated(name, model, change=lambda motion: motion):
+def shuffled(seed):
+    names = np.random.default_rng(seed).permutation(STANDARD_JOINTS).tolist()
+    return nx.relabel_nodes(gm.skeleton_graph("bilateral"), dict(zip(STANDARD_JOINTS, names, strict=True)))
+
+
+def ablated(model, change=lambda motion: motion):
     tests = ((map(change, data(key)[0]), *data(key)[1:], how) for key, how in ABLATED.items())
-    show(name, *(evaluate(*given, recognizer=model, split=how).accuracy for *given, how in tests))
+    return [evaluate(*given, recognizer=model, split=how).accuracy for *given, how in tests]
 
 
 def preset():
@@ -194,13 +197,13 @@ def by_view(name, split):
     for train, test in subject_splits(subjects, split):
         folds, free = Subjects.of(subjects[train], motions[train]).folds(), np.zeros(len(train), dtype=bool)
         to_train = sides[..., train]
-        distances, apart, _ = nearer_side(metric, to_train, remoteness(to_train)[:, train], free)
+        kernels, apart, _ = likeness(metric, to_train, remoteness(to_train)[:, train], free)
         right.setdefault("nearest neighbour", []).extend(y[train][apart[test].argmin(axis=1)] == y[test])
         for choice, kinds in choices.items():
             ridge = Regression.fit(
-                distances[:, train], metric.kinds[kinds], np.arange(len(train)), y[train], folds
+                kernels[:, train], metric.kinds[kinds], np.arange(len(train)), y[train], folds
             )[0]
-            right.setdefault(choice, []).extend(ridge.scores(distances[:, test]).argmax(axis=1) == y[test])
+            right.setdefault(choice, []).extend(ridge.scores(kernels[:, test]).argmax(axis=1) == y[test])
     return {choice: np.mean(hits) for choice, hits in right.items()}
 
 
@@ -233,16 +236,10 @@ def drifting(motion, seed):
     return motion.replace(positions=positions)
 
 
-def drift():
-    for name in "MSR", "UTKinect", "UI-PRMD", "gaits", "N-UCLA":
-        train, (motions, labels, _) = halves(name)
-        tested = [drifting(motion, seed) for seed, motion in enumerate(motions)]
-        show(name, gm.ActionRecognizer().fit(*train).score(tested, labels))
-
-
 def patients():
     """Trained on IntelliRehabDS's controls. Each patient's clips are joined, by exercise and shuffled."""
-    motions, table = gm.read_many(corpus() / "irds/manifest.csv")
+    read = gm.read_many(corpus() / "irds/manifest.csv")
+    motions, table = read.motions, read.table
     taught, rows = table.query("group == 'control' and correct == 1"), []
     model = gm.ActionRecognizer().fit(
         [motions[row] for row in taught.index], taught["label"], taught["subject"]
@@ -279,14 +276,15 @@ def robustness():
         return motion.replace(positions=positions)
 
     def flattened(motions):
-        return [motion.replace(positions=motion.positions * [1, 1, 0]) for motion in motions]
+        return [motion.replace(positions=motion.positions * [1, 1, 0], lacks="depth") for motion in motions]
 
     results = {}
-    for name in "MSR", "UTKinect", "UI-PRMD", "gaits":
+    for name in "MSR", "UTKinect", "UI-PRMD", "gaits", "N-UCLA":
         train, (motions, labels, _) = halves(name)
         model = gm.ActionRecognizer().fit(*train)
         tested = {
             "as recorded": motions,
+            "one limb drifting": [drifting(m, i) for i, m in enumerate(motions)],
             "turned, shrunk and at 100 Hz": [moved(m, i) for i, m in enumerate(motions)],
             "four joints lost for a fifth of the clip": [gappy(m, i) for i, m in enumerate(motions)],
             "mirrored": [gm.preprocess.mirror(m) for m in motions],
@@ -387,7 +385,7 @@ def spotting():
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (accuracy, views, peers, drift, robustness, unknown, spotting, patients, ablation, preset)
+        for part in (accuracy, views, peers, robustness, unknown, spotting, patients, ablation, preset)
     }
     for asked in sys.argv[1:] or parts:
         print(f"\n{asked}")

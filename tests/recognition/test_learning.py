@@ -18,7 +18,7 @@ DISTANCES = cdist(POINTS, POINTS)
 
 def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge_and_then_its_ridge():
     folds, targets, identity = np.arange(30) // 6, np.eye(3)[LABELS], np.eye(3)
-    ridge, held_out = Regression.fit(DISTANCES[None] / 3, np.eye(1), np.arange(30), LABELS, folds)
+    ridge, held_out = Regression.fit(np.exp(-DISTANCES[None] / 3), np.eye(1), np.arange(30), LABELS, folds)
     kernel = 1 + np.exp(-DISTANCES / 3)
     peer = KernelRidge(0.05, kernel="precomputed")
     left_out = cross_val_predict(peer, kernel, targets, cv=KFold(5))
@@ -31,14 +31,14 @@ def test_scores_and_held_out_scores_equal_scikit_learns_kernel_ridge_and_then_it
         return mapping / mapping.diagonal().mean()
 
     wanted = peer.fit(kernel, targets).predict(kernel) @ correction(slice(None))
-    np.testing.assert_allclose(ridge.scores(DISTANCES[None] / 3), wanted, atol=1e-5)
+    np.testing.assert_allclose(ridge.scores(np.exp(-DISTANCES[None] / 3)), wanted, atol=1e-5)
     np.testing.assert_allclose(held_out[:6], left_out[:6] @ correction(slice(6, None)), atol=1e-5)
 
 
 def test_a_view_of_noise_gets_little_weight():
     """Every view keeps a twelfth."""
     noise = RNG.normal(size=(30, 4))
-    views = np.stack([DISTANCES, cdist(noise, noise)]) / 3
+    views = np.exp(-np.stack([DISTANCES, cdist(noise, noise)]) / 3)
     assert Regression.fit(views, np.eye(2), np.arange(30), LABELS, np.arange(30) // 6)[0].weights[1] < 0.15
 
 

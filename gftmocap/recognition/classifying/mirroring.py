@@ -10,25 +10,26 @@ from numpy.typing import NDArray
 from gftmocap.labels import Codes
 from gftmocap.motion import Array
 from gftmocap.recognition.classifying.comparing import Distances, Metric
-from gftmocap.recognition.classifying.regression import Regression
+from gftmocap.recognition.classifying.regression import Kernels, Regression
 from gftmocap.skeleton import mirror_indices
 
+_DECAY = 1.5  # of a kernel over the usual distance
+_OTHER_SIDE = 0.25  # the share of the less likely side
 _CLEARLY_NEARER = 0.5
 _SHARE_LOST = 0.2  # of its right answers; a class that cannot be told from its twin loses about a half
 _CHANCE = 1.5  # standard deviations of their count
 
 
-class Nearer(NamedTuple):
-    """Clips beside each example or its mirror image, whichever is nearer.
+class Likeness(NamedTuple):
+    """How like each example, or its mirror image, some clips are.
 
     Attributes:
-        distances: (views, clips, examples), each over the geometric mean of its two clips' `remoteness`. A
-            noisy limb is far from all, and so counts for little.
-        overall: (clips, examples).
+        kernels: (views, clips, examples), from 0 to 1.
+        overall: (clips, examples): the distance to the nearer of the two.
         mirrored: (clips,): whether a mirror image is far nearer than any example as it is.
     """
 
-    distances: Distances
+    kernels: Kernels
     overall: Array
     mirrored: NDArray[np.bool_]
 
@@ -38,16 +39,22 @@ def remoteness(sides: Distances) -> Array:
     return np.asarray(sides.mean(axis=(0, 3), dtype=np.float64) + 1e-9)
 
 
-def nearer_side(metric: Metric, sides: Distances, theirs: Array, sided: NDArray[np.bool_]) -> Nearer:
-    """From `Templates.distances` and the examples' `remoteness`. `sided` examples count only as they are."""
-    apart = metric.overall(sides)
-    other = (apart[-1] < apart[0]) & ~sided
-    overall, distances = np.where(other, apart[-1], apart[0]), np.empty_like(sides[0])
+def likeness(metric: Metric, sides: Distances, theirs: Array, sided: NDArray[np.bool_]) -> Likeness:
+    """From `Templates.distances` and the examples' `remoteness`. `sided` examples count only as they are.
+
+    A distance counts relative to the geometric mean of its two clips' `remoteness`: a noisy limb is far from
+    all, and so says little. An example's likelier side counts in full, and its other side in part.
+    """
     ours, scales = ((values**-0.5).astype(np.float32) for values in (remoteness(sides), theirs))
-    for view, twin in enumerate(mirror_indices(metric.names)):  # in a mirror, a left arm is the right one
-        chosen = np.where(other, sides[-1, view] * scales[twin], sides[0, view] * scales[view])
-        distances[view] = chosen * ours[view, :, None]
-    return Nearer(distances, overall, overall.min(axis=1) < _CLEARLY_NEARER * apart[0].min(axis=1))
+    rates = -_DECAY * ours[..., None]
+    kernels, apart = np.exp(sides[0] * rates * scales[:, None]), metric.overall(sides)
+    if not sided.all():
+        # In a mirror, a left arm is the right one.
+        gain = np.exp(sides[-1] * rates * scales[mirror_indices(metric.names), None]) - kernels
+        other = np.tensordot(metric.kinds.mean(axis=0).astype(np.float32), gain, 1) > 0
+        kernels += gain * (np.where(other, 1 - _OTHER_SIDE, _OTHER_SIDE) * ~sided).astype(np.float32)
+    overall = np.where(sided, apart[0], apart.min(axis=0))
+    return Likeness(kernels, overall, overall.min(axis=1) < _CLEARLY_NEARER * apart[0].min(axis=1))
 
 
 def sided_examples(
@@ -62,8 +69,8 @@ def sided_examples(
     theirs, evenly = remoteness(sides)[:, examples], metric.kinds.mean(axis=0, keepdims=True)
 
     def right_answers(*, sided: bool) -> Codes:
-        distances = nearer_side(metric, sides, theirs, np.full(len(own), sided)).distances
-        scores = Regression.fit(distances, evenly, examples, labels, folds)[1]
+        kernels = likeness(metric, sides, theirs, np.full(len(own), sided)).kernels
+        scores = Regression.fit(kernels, evenly, examples, labels, folds)[1]
         return np.bincount(labels, (scores.argmax(axis=1) == labels) & np.isfinite(scores).all(axis=1))
 
     apart = metric.overall(sides[1:])[0, examples]

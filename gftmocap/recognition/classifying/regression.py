@@ -1,19 +1,23 @@
-"""Kernel ridge regression from a clip's distances to the examples to a score for each class."""
+"""Kernel ridge regression from a clip's likeness to the examples to a score for each class."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from gftmocap.labels import Codes
 from gftmocap.learning.ridge import Ridge
 from gftmocap.motion import Array
-from gftmocap.recognition.classifying.comparing import Distances
+
+Kernels: TypeAlias = NDArray[np.float32]
+"""(views, clips, examples)."""
 
 _PENALTY = 0.05
-_LEAST_SHARE = 0.1  # a few people's errors do not show that a view is of no use
+_LEAST_SHARE = 0.1  # for each view: a few people's errors do not show that it is of no use
 _HALF_LEARNED = 3  # examples at which a class reaches half the scores that it would with very many
 _TRUST = 0.3  # in the scores as they are, beside a weight of 1 for each class's clips
 _TINY = 1e-9
@@ -33,12 +37,12 @@ class Regression:
 
     @classmethod
     def fit(
-        cls, distances: Distances, kinds: Array, examples: Codes, labels: Codes, folds: Codes
+        cls, views: Kernels, kinds: Array, examples: Codes, labels: Codes, folds: Codes
     ) -> tuple[Regression, Array]:
         """The regression, and each training clip's scores when its fold is left out.
 
         Args:
-            distances: (views, training clips, examples), relative to the usual ones. The kernel is exp(−d).
+            views: Each view's kernel between the training clips and the examples.
             kinds: (kinds, views): mixtures of the views. They are weighted as their own regressions' scores
                 best combine on the folds left out, as in Breiman's stacked regressions (1996).
             examples: The rows of the training clips that are the examples.
@@ -46,30 +50,31 @@ class Regression:
             folds: Each training clip's fold. Its scores are NaN if no other fold has its class.
         """
         targets = np.eye(labels.max() + 1)[labels]
-        kernels, shares = _kernels(distances, kinds), np.ones(1)
+        kernels, shares = _mixed(views, kinds), np.ones(1)
         if len(kinds) > 1:
-            shares = _shares([_solve(kernel, examples, targets, folds)[1] for kernel in kernels], targets)
+            alone = [_solve(kernel, examples, targets, folds)[1] for kernel in kernels]
+            shares = _shares(alone, targets, _LEAST_SHARE * np.count_nonzero(kinds, axis=1))
         coefficients, held_out = _solve(np.tensordot(shares, kernels, 1), examples, targets, folds)
         corrected = held_out.copy()
         for out in (folds == fold for fold in np.unique(folds)):
             corrected[out] = held_out[out] @ _correction(held_out[~out], targets[~out])
         return cls(shares @ kinds, coefficients @ _correction(held_out, targets)), corrected
 
-    def scores(self, distances: Distances) -> Array:
-        """(clips, classes) from distances (views, clips, examples)."""
-        return np.asarray(_kernels(distances, self.weights[None])[0] @ self.coefficients)
+    def scores(self, views: Kernels) -> Array:
+        """(clips, classes) from each view's kernel."""
+        return np.asarray(_mixed(views, self.weights[None])[0] @ self.coefficients)
 
 
-def _kernels(distances: Distances, mixtures: Array) -> Array:
-    return 1 + np.tensordot(mixtures.astype(distances.dtype), np.exp(-distances), 1).astype(np.float64)
+def _mixed(views: Kernels, mixtures: Array) -> Array:
+    return 1 + np.tensordot(mixtures.astype(views.dtype), views, 1).astype(np.float64)
 
 
-def _shares(held_out: list[Array], targets: Array) -> Array:
-    """The non-negative mixture of several regressions' scores that best fits, with some share for each."""
+def _shares(held_out: list[Array], targets: Array, least: Array) -> Array:
+    """The non-negative mixture of several regressions' scores that best fits, with `least` added to each."""
     centred = np.column_stack([(s - s.mean(axis=1, keepdims=True)).ravel() for s in (*held_out, targets)])
     tested = centred[~np.isnan(centred[:, 0])]
     best = nnls(tested[:, :-1], tested[:, -1])[0] if len(tested) else np.zeros(len(held_out))
-    shares = best / (best.sum() + _TINY) + _LEAST_SHARE
+    shares = best / (best.sum() + _TINY) + least
     return np.asarray(shares / shares.sum())
 
 

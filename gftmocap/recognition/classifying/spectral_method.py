@@ -22,7 +22,7 @@ from gftmocap.matching import TripletMatcher
 from gftmocap.motion import Array
 from gftmocap.preprocess import Body, Recipe
 from gftmocap.recognition.classifying.comparing import Distances, Metric, Templates
-from gftmocap.recognition.classifying.mirroring import nearer_side, remoteness, sided_examples
+from gftmocap.recognition.classifying.mirroring import likeness, remoteness, sided_examples
 from gftmocap.recognition.classifying.regression import Regression
 from gftmocap.spectral import GraphLike
 
@@ -57,8 +57,8 @@ class Classifier:
         if len(sides) > 1 and (sided := sided_examples(metric, sides, examples, labels, folds)).all():
             sides = sides[:1]
         remote, differ = remoteness(sides)[:, examples], labels[:, None] != own
-        distances, apart, mirrored = nearer_side(metric, sides, remote, sided)
-        regression, scores = Regression.fit(distances, metric.kinds, examples, labels, folds)
+        kernels, apart, mirrored = likeness(metric, sides, remote, sided)
+        regression, scores = Regression.fit(kernels, metric.kinds, examples, labels, folds)
         elsewhere = np.where(folds[:, None] == folds[examples], np.inf, apart)
         nearest = Answers(scores, elsewhere, mirrored).nearest(own)[1]
         between = float(apart[differ].mean()) if differ.any() else None
@@ -67,10 +67,10 @@ class Classifier:
 
     def answer(self, metric: Metric, sides: Distances) -> Answers:
         """Judge clips by their distances to the examples."""
-        distances, apart, mirrored = nearer_side(
+        kernels, apart, mirrored = likeness(
             metric, sides[: 2 - self.sided.all()], self.remoteness, self.sided
         )
-        return Answers(self.regression.scores(distances), apart, mirrored)
+        return Answers(self.regression.scores(kernels), apart, mirrored)
 
     @classmethod
     def from_state(cls, state: dict[str, Any], n_views: int, count: int, n_classes: int) -> Classifier:

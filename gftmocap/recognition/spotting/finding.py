@@ -23,7 +23,7 @@ from gftmocap.recognition.spotting.locator import Locator
 from gftmocap.recognition.spotting.scanning import scanned_spans
 from gftmocap.recognition.spotting.spans import best_apart
 
-_LEAST_MERIT = 0.2
+_LEAST_MERIT = 0.12
 _SHARE_OF_BEST = 0.6
 _UNLIKE = 0.25  # what a span loses for each factor e that it is too small or short, and for its distance
 
