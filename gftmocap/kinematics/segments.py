@@ -18,6 +18,7 @@ from gftmocap.vectors import across, axes_of, cross, dot, length, quantile, turn
 Paths = Mapping[str, Array]
 
 _THORAX = ("c7", "t10", "sternal_notch", "xiphoid")
+_PLAY = np.radians(20)  # the most that a knee bends sideways; backwards, twice that
 
 
 class Segments(NamedTuple):
@@ -162,10 +163,7 @@ def _trunk(paths: Paths, left: Array | None = None) -> dict[str, Array]:
 
 
 def _legs(paths: Paths, left: Array) -> dict[str, Array]:
-    """A joint's axis runs through its lateral marker. Failing that it is the one that the knee bends about.
-
-    A straight knee shows no axis, so there `left`, the pelvis's, takes over.
-    """
+    """A joint's axis runs through its lateral marker. Failing that it is the knee's `_hinge`."""
     axes = {}
     for side, sign in zip(SIDES, (1, -1), strict=True):
         hip, knee, ankle, heel, toe = (
@@ -174,8 +172,7 @@ def _legs(paths: Paths, left: Array) -> dict[str, Array]:
         if hip is None or knee is None or ankle is None:
             continue
         thigh, shank = _direction(hip - knee), _direction(knee - ankle)
-        bend = np.nan_to_num(cross(thigh, shank))
-        hinge = left / 2 + bend * np.abs(dot(unit(bend), left))[:, None] * np.sign(dot(bend, left))[:, None]
+        hinge = _hinge(thigh, shank, left)
         for segment, up, part in ("thigh", thigh, "knee"), ("shank", shank, "ankle"):
             marker = paths.get(f"{side}_{part}_lateral")
             axis = hinge if marker is None else sign * (marker - paths[f"{side}_{part}"])
@@ -187,6 +184,18 @@ def _legs(paths: Paths, left: Array) -> dict[str, Array]:
             axis = np.where(np.isnan(own := axes[f"{side}_shank"][:, 0]), left, own)
             axes[f"{side}_foot"] = axes_of(unit(cross(ahead, axis)), across(axis, ahead))
     return axes
+
+
+def _hinge(thigh: Array, shank: Array, left: Array) -> Array:
+    """The axis that a knee bends about. A nearly straight one shows none, so the pelvis's `left` takes over.
+
+    A slight bend sideways or backwards is varus or hyperextension. A deep one is flexion of a turned leg.
+    """
+    bend = np.nan_to_num(cross(thigh, shank))
+    forwards = dot(unit(bend), left)[:, None]
+    angle = np.arctan2(length(bend), np.nan_to_num(dot(thigh, shank)))[:, None]
+    deep = np.clip(angle / _PLAY - 1 + np.minimum(forwards, 0), 0, 1)
+    return (1 - deep) * (left / 2 + bend * forwards) + deep * unit(bend)
 
 
 def _direction(vectors: Array) -> Array:

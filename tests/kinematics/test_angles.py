@@ -115,6 +115,25 @@ def test_a_static_trial_lets_clusters_be_read_from_a_manifest(tmp_path):
     pd.testing.assert_frame_equal(gm.joint_angles(gm.read(tmp_path / "walk.npz")), gm.joint_angles(walk))
 
 
+def test_a_static_trial_does_not_invent_a_lost_landmark(tmp_path):
+    static = write(tmp_path / "static.c3d", puppet(standing=True)[0])
+    with pytest.raises(gm.MotionError, match="no marker for left_hip"):
+        read(tmp_path, without(MARKERS, "LASI"), static=static)
+
+
+@pytest.mark.parametrize(
+    ("turn_out", "bend", "flexion"), [(0, 60, 60), (90, 60, 60), (110, 140, 140), (180, 25, -25), (90, 10, 0)]
+)
+def test_a_deep_bend_is_flexion_however_the_leg_is_turned(turn_out, bend, flexion):
+    turn, half, points = np.radians(turn_out), np.radians(bend) / 2, {"neck": [0, 0.5, 0]}
+    for side, sign in ("left", 1), ("right", -1):
+        out = 0.42 * np.sin(half) * np.array([sign * np.sin(turn), 0, np.cos(turn)])
+        hip, down = np.array([sign * 0.09, 0, 0]), np.array([0, -0.42 * np.cos(half), 0])
+        points |= {f"{side}_hip": hip, f"{side}_knee": hip + down + out, f"{side}_ankle": hip + 2 * down}
+    table = gm.joint_angles(gm.Motion([list(points.values())] * 30, list(points), 30))
+    np.testing.assert_allclose(table[["left_knee_flexion_deg", "right_knee_flexion_deg"]], flexion, atol=0.5)
+
+
 def test_a_static_trial_that_cannot_serve_says_so(tmp_path):
     standing = puppet(standing=True)[0]
     other = write(tmp_path / "other.c3d", {label: 0.8 * path for label, path in standing.items()})

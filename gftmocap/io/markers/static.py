@@ -72,7 +72,9 @@ def calibrated(walk: Capture, standing: Motion, options: ReadOptions) -> Capture
             continue
         at_rest, paths_of = _rigid(pairs)
         misfits.append(_strain(at_rest, paths_of).max())
-        for name in members:
+        # Landmarks alone move too much on the skin to stand in for a lost one. They only carry the medial.
+        on_cluster = not set(carriers) <= set(label_of.values())
+        for name in (name for name in members if on_cluster or name.endswith("medial")):
             if name in label_of and name not in present and misfits[-1] <= _SLIP_M:
                 added[label_of[name]] = _carried(rest[name], at_rest, paths_of)
     if misfits and np.median(misfits) > _SLIP_M:
