@@ -40,7 +40,10 @@ if TYPE_CHECKING:
 _logger = logging.getLogger(__name__)
 
 _OF_CONTACT = ("stance_time_s", "swing_time_s", "stance_pct", "swing_pct", "double_support_pct", "flight_pct")
-_UNTIMED = "A run that is measured from the hips does not show when it is airborne, so its phases are blank."
+_SURE_WALK_PCT = 13  # of double support; from the hips alone, a jog seems to have up to 11
+_UNTIMED = (
+    "This may be a run, whose flight does not show when it is measured from the hips. Phases are blank."
+)
 
 
 def analyse_gait(
@@ -139,7 +142,7 @@ def measure_gait(
         curves = curves.with_forces(force_curves(guide, valid, contacts), on_plates=bool(contacts))
         on_graph, lacking = valid.of(basis.joints), lacks | curves.lacks
         measures = _measures(on_graph if tuple(own) == basis.joints else valid.of(own), on_graph, curves, leg)
-        if untimed := "travel" in motion.lacks and quantile(measures["flight_pct"]) > 0:
+        if untimed := "travel" in motion.lacks and quantile(measures["double_support_pct"]) < _SURE_WALK_PCT:
             measures |= {key: measures[key] * np.nan for key in _OF_CONTACT}
         whole = on_graph.flag_unseen(basis.joints).valid()
         summary = summarise(valid.side, measures, whole) | of_turns

@@ -192,6 +192,12 @@ MEASURES = {
     },
     "repaired_pct": Measure("repaired positions", "%", "", "trial"),
 }
+OF_GRAPH = (
+    *("asymmetry", "asymmetry_root", "postural_asymmetry_m", "postural_asymmetry_scaled"),
+    *("amplitude_si_pct", "waveform_variability_pct"),
+)
+"""Measures that sum over the graph's joints, and so compare only between trials that have them all."""
+
 _NEEDS = {key: measure.needs for key, measure in (_BASIC | MEASURES).items()} | _OF_TABLES
 
 

@@ -110,4 +110,7 @@ def normalise(motion: Motion) -> Motion:
         1.0
     """
     positions = (motion.positions - pelvis_path(motion)[:, None]) / body_size(motion)
-    return motion.replace(positions=positions, step="made relative to the pelvis and to body size")
+    lacks = motion.stated_lacks | {"scale"}
+    return motion.replace(
+        positions=positions, lacks=lacks, step="made relative to the pelvis and to body size"
+    )

@@ -133,4 +133,6 @@ def rescale_bones(motion: Motion, *, midpoints: bool = True) -> Motion:
     if missing.any():
         positions[(np.abs(to_joints) @ np.abs(to_bones) @ missing)[..., 0] > 0] = np.nan
         positions[missing.all(axis=(1, 2))] = np.nan
-    return body.replace(positions=positions, step="put on a standard body")
+    return body.replace(
+        positions=positions, lacks=body.stated_lacks | {"scale"}, step="put on a standard body"
+    )

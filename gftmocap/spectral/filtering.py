@@ -108,7 +108,7 @@ def reconstruct(
     kept, gains = mode_order(energy, ranking)[:count], np.zeros(len(energy))
     gains[kept] = 1
     rebuilt = _with_gains(motion, basis, moving, gains, f"rebuilt from {count} modes of {basis.name}")
-    error_mm = 1000 * math.sqrt(energy @ (1 - gains) / len(energy))
+    error_mm = math.nan if "scale" in motion.lacks else 1000 * math.sqrt(energy @ (1 - gains) / len(energy))
     return Reconstruction(rebuilt, tuple((kept + 1).tolist()), error_mm)
 
 

@@ -119,7 +119,8 @@ def _of_waveforms(study: Study, about: dict[str, Any]) -> Iterator[dict[str, Any
     for row in longest.to_dict("records"):
         name, difference = row["waveform"], row["largest_difference"]
         said = _change(row, difference, about[name], "by up to")
-        said += f" at {row['from_pct']}–{row['to_pct']}% of the cycle"
+        span = "–".join(dict.fromkeys(str(row[end]) for end in ("from_pct", "to_pct")))
+        said += f" at {span}% of the cycle"
         own = {"measure": name, "difference": difference, "joints": _joints(name, study.basis)}
         yield row | own | {"kind": "waveform", "finding": said}
 
@@ -132,8 +133,9 @@ def _of_body(study: Study) -> Iterator[dict[str, Any]]:
         peak = places.loc[places["hedges_g"].abs().idxmax()]
         steps = np.isin(range(0, 100, STEP_PCT), places.loc[places["joint"] == peak["joint"], "cycle_pct"])
         start, stop = next((a, b) for a, b in runs(steps) if a <= peak["cycle_pct"] / STEP_PCT < b)
+        share = max(len(places) / n_places[key], 0.01)
         said = (
-            f"movement differs at {len(places) / n_places[key]:.0%} of the places on the body and in the "
+            f"movement differs at {share:.0%} of the places on the body and in the "
             f"cycle, most around the {peak['joint'].replace('_', ' ')} at "
             f"{STEP_PCT * start}–{STEP_PCT * stop}%"
         )

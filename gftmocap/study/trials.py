@@ -19,6 +19,7 @@ from gftmocap.files import checksum
 from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import LEG_JOINTS, N_POINTS
 from gftmocap.gait.kinetic import kinetic_energy
+from gftmocap.gait.measures import OF_GRAPH
 from gftmocap.gait.result import GaitAnalysis
 from gftmocap.gait.spectra import N_HARMONICS
 from gftmocap.kinematics.definitions import Definition
@@ -29,12 +30,6 @@ from gftmocap.spectral import Basis, KineticEnergy
 from gftmocap.spectral.bases.resolve import named_basis
 from gftmocap.spectral.signals import AXES
 from gftmocap.study.measures import INTERNAL, kinetic_energies, kinetic_shares
-
-_WHOLE_BODY = (
-    *("asymmetry", "asymmetry_root", "amplitude_si_pct", "waveform_variability_pct"),
-    *("postural_asymmetry_m", "postural_asymmetry_scaled"),
-)
-"""Measures that sum over the basis's joints, and so compare only between trials that have them all."""
 
 
 @dataclass(frozen=True)
@@ -105,8 +100,8 @@ def measure_trial(source: Source, basis: Basis, events: str, angles: str, cutoff
         waveforms |= dict(zip(names, modes - posture.reshape(-1, 1), strict=True))
     summary, cycles, features = gait.summary, dict(gait.cycle_columns), gait.features
     if not whole:
-        summary, features = summary.mask(summary.index.isin(_WHOLE_BODY)), features[:0]
-        cycles |= {key: cycles[key] * np.nan for key in _WHOLE_BODY if key in cycles}
+        summary, features = summary.mask(summary.index.isin(OF_GRAPH)), features[:0]
+        cycles |= {key: cycles[key] * np.nan for key in OF_GRAPH if key in cycles}
         cycles["asymmetry_side"] = np.full(len(cycles["cycle"]), "")
     facts = {
         "format": motion.format,

@@ -160,3 +160,8 @@ def test_a_stored_norm_of_each_version_still_answers():
     row = result.measures.set_index("measure").loc["stride_time_s"]
     assert [row["expected"], row["z"]] == pytest.approx([1.1, 2])
     assert (len(result.spectrum), len(result.kinetic)) == (8, 7)
+
+
+def test_copies_of_a_walk_are_not_several_controls(cohort):
+    with pytest.raises(gm.MotionError, match="people with a valid cycle, not 2"):
+        gm.GaitNorm().fit(cohort[0][:2] * 6, groups=range(12))

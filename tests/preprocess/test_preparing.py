@@ -141,3 +141,12 @@ def test_joints_that_are_only_made_again_do_not_count_as_repaired(corpus):
     assert prepare(walk, Recipe(repair=True)).repaired == pytest.approx(
         gm.repair(walk).filled.mean(), abs=0.02
     )
+
+
+@pytest.mark.parametrize("change", [preprocess.normalise, preprocess.rescale_bones])
+def test_a_body_of_standard_size_gives_no_lengths(change):
+    body = change(WALK)
+    assert gm.kinetic_spectrum(body)["energy_j_kg"].isna().all()
+    assert np.isnan(gm.spectral.reconstruct(body, n_modes=5).error_mm)
+    measured = gm.compare_bases([body], tests=["variance", "reconstruction", "noise", "gaps"])["measure"]
+    assert set(measured) == {"explained_variance"}

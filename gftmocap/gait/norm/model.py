@@ -23,7 +23,7 @@ from gftmocap.gait.norm.scores import Scorer
 from gftmocap.gait.norm.systems import System
 from gftmocap.gait.norm.trials import Trial, Trials, compared_measures, measure_trial
 from gftmocap.kinematics.definitions import Definition, shared_source
-from gftmocap.labels import encoded
+from gftmocap.learning.subjects import Subjects
 from gftmocap.motion import Motion, motion_list
 from gftmocap.parallel import parallel_map
 from gftmocap.preprocess import Recipe
@@ -90,12 +90,14 @@ class GaitNorm(BaseEstimator):
             raise MotionError(
                 "A norm has no labels. Give the subjects by name: fit(controls, groups=subjects)."
             )
-        subjects = np.arange(len(motions)) if groups is None else encoded(groups, motions, "subject")[1]
+        subjects = Subjects.of(np.arange(len(motions)) if groups is None else groups, motions).people
         basis = self._basis(without_lone(shared_joints(motions, quorum=0.5).joints))
         trials = self._measure(motions, basis, self.angles)
         definitions = [trial.definition for trial in trials if not trial.reason]
         if len({definition.name for definition in definitions}) > 1:
             trials = self._measure(motions, basis, shared_source(definitions))
+            shared = next(trial.definition for trial in trials if not trial.reason).describe()
+            _logger.warning("The controls' own angles have different definitions, so all have %s.", shared)
         return self._learn(trials, subjects, basis)
 
     def compare(

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gftmocap.gait.analysis import measure_gait
 from gftmocap.gait.cycles import N_POINTS
-from gftmocap.gait.measures import MEASURES
+from gftmocap.gait.measures import MEASURES, OF_GRAPH
 from gftmocap.kinematics.definitions import Definition
 from gftmocap.motion import Array, Motion
 from gftmocap.preprocess import Recipe
@@ -20,11 +20,6 @@ from gftmocap.skeleton import SIDES
 from gftmocap.spectral import Basis
 
 _UNCOMPARED = ("trial", "circular", "turn")
-# The measures that are taken over all the graph's joints, and so differ from one set of joints to another.
-_OF_GRAPH = (
-    *("asymmetry", "asymmetry_root", "postural_asymmetry_m", "postural_asymmetry_scaled"),
-    *("amplitude_si_pct", "waveform_variability_pct"),
-)
 
 
 class Trial(NamedTuple):
@@ -56,7 +51,7 @@ def measure_trial(motion: Motion, basis: Basis, options: dict[str, Any]) -> Tria
     analysis = measure_gait(motion, graph=basis if on_graph else basis.name, **options)
     values, features = analysis.summary.copy(), analysis.features
     if not on_graph:
-        values[list(_OF_GRAPH)], features = np.nan, features[:0]
+        values[list(OF_GRAPH)], features = np.nan, features[:0]
     elif analysis.kinetic:
         modes = analysis.kinetic.modes
         values = pd.concat([values, modes["energy_j_kg"].set_axis("kinetic_" + modes["key"])])

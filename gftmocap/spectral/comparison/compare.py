@@ -110,10 +110,14 @@ def compare_bases(
     scores = Scorer(first.joints, bases, stacked, who, codes, label_names.tolist(), count, random_state).run(
         wanted
     )
+    in_mm = scores["measure"].str.endswith("_mm") | scores["condition"].str.endswith(" mm")
+    if in_mm.any() and any("scale" in motion.lacks for motion in used):
+        scores = scores[~in_mm].reset_index(drop=True)
+        notes.append("Some recordings have no scale, so the tests in millimetres are left out.")
     if scores.empty:
         raise MotionError(
             f"Nothing to measure for {', '.join(wanted)}: transfer and accuracy need two or more labels, and "
-            "stability and few_subjects two or more subjects."
+            "stability and few_subjects two or more subjects. Reconstruction, noise and gaps need a scale."
         )
 
     held_out, caveats = _held_out(len(names), guessed=groups is None)
