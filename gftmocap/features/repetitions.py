@@ -11,12 +11,12 @@ import numpy as np
 from gftmocap.features.directions import TWINS, mirrored
 from gftmocap.features.performance import RATE, Performance
 from gftmocap.matching import Loop, learn_loop
-from gftmocap.matching.laps import Lap, median_where
+from gftmocap.matching.laps import LEAST_LAP, Lap, midmean
 from gftmocap.motion import Array
 from gftmocap.preprocess import sample_at
 from gftmocap.preprocess.filters import blur
 from gftmocap.preprocess.standard_body import LENGTHS
-from gftmocap.vectors import Mask, unit
+from gftmocap.vectors import Mask, degrees_between, unit
 
 BLUR_FRAMES = 1.5
 """The smoothing of what is aligned, and of the references' variation along the nodes."""
@@ -52,18 +52,22 @@ class Repetition:
         directions: (nodes, segments, 3).
         steps_s: (nodes - 1,), the time from each node to the next.
         shown: (nodes,), False where the recording begins too late or ends too soon, and its end stands in.
+        seen: (nodes, segments), False there, and where the `Performance` is not `measured`.
         shake, stretch: (segments,), the means of the `Performance`'s.
         tremor: (segments,), the median of the `Performance`'s, which a tracker's brief faults leave alone.
         path: (frames, segments, 3), the directions in every frame.
+        error: (segments,), for a typical one the squared standard error of its directions, in degrees.
     """
 
     directions: Array
     steps_s: Array
     shown: Mask
+    seen: Mask
     shake: Array
     stretch: Array
     tremor: Array
     path: Array
+    error: Array
 
     @classmethod
     def of(cls, performance: Performance, lap: Lap) -> Repetition:
@@ -72,36 +76,49 @@ class Repetition:
             lap.by_node(unit(sample_at(performance.directions, lap.frames))),
             lap.by_step(np.diff(lap.frames) / RATE),
             lap.by_node(lap.shown),
+            lap.by_node((sample_at(1.0 * performance.measured, lap.frames) > 1 / 2) & lap.shown[:, None]),
             performance.shake[lap.span].mean(axis=0),
             performance.stretch[lap.span].mean(axis=0),
             np.median(performance.tremor[lap.span], axis=0),
             performance.directions[lap.span],
+            np.zeros(len(LENGTHS)),
         )
 
     @classmethod
     def typical(cls, repetitions: Sequence[Repetition]) -> Repetition:
-        """At each node, the median of the repetitions that show it."""
+        """At each node, the `midmean` of the repetitions that show it.
+
+        One that is cut short weighs less, and nothing where it ceases to count, so a frame decides nothing.
+        """
         if len(repetitions) == 1:
             return repetitions[0]
-        shown = np.array([repetition.shown for repetition in repetitions])
-        directions = unit(median_where(np.array([r.directions for r in repetitions]), shown))
-        return cls(
-            directions,
-            median_where(np.array([r.steps_s for r in repetitions]), shown[:, 1:] & shown[:, :-1]),
-            np.asarray(shown.any(axis=0)),
-            *np.median([(r.shake, r.stretch, r.tremor) for r in repetitions], axis=0),
-            directions,
+        shown, seen, each = (
+            np.array([getattr(r, name) for r in repetitions]) for name in ("shown", "seen", "directions")
         )
+        whole = np.maximum((shown.mean(axis=1) - LEAST_LAP) / (1 - LEAST_LAP), 1e-3)
+        weights = whole[:, None, None] * (seen + 1e-6 * shown[..., None] + 1e-12)
+        directions = unit(midmean(each, weights))
+        scatter = np.average(degrees_between(each, directions) ** 2, axis=(0, 1), weights=weights)
+        shake, stretch, tremor = midmean(
+            np.array([(r.shake, r.stretch, r.tremor) for r in repetitions]), whole
+        )
+        steps_s = midmean(
+            np.array([r.steps_s for r in repetitions]), whole[:, None] * shown[:, 1:] * shown[:, :-1]
+        )
+        known = np.asarray(shown.any(axis=0)), np.asarray(seen.any(axis=0))
+        return cls(directions, steps_s, *known, shake, stretch, tremor, directions, scatter / whole.sum())
 
     def mirror(self) -> Repetition:
         """The same on the other side."""
         return replace(
             self,
             directions=mirrored(self.directions),
+            seen=self.seen[:, TWINS],
             shake=self.shake[TWINS],
             stretch=self.stretch[TWINS],
             tremor=self.tremor[TWINS],
             path=mirrored(self.path),
+            error=self.error[TWINS],
         )
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from gftmocap.matching.laps import NODES, Lap, Winding, lengths, median_where, way_moved
+from gftmocap.matching.laps import NODES, Lap, Winding, lengths, midmean, way_moved
 from gftmocap.matching.loop import Loop
 from gftmocap.matching.tables import Wide
 
@@ -65,7 +65,7 @@ def _averaged(signals: Sequence[Wide], windings: Sequence[Winding]) -> Loop:
         laps = winding.laps or [winding.attempt]
         values = np.array([lap.by_node(_at(signal, lap.frames)) for lap in laps])
         known = np.array([lap.by_node(lap.shown) for lap in laps])
-        own.append(np.where(known[..., None], values, median_where(values, known)))
+        own.append(np.where(known[..., None], values, midmean(values, 1.0 * known)))
     mean = np.mean([np.median(laps, axis=0) for laps in own], axis=0)
     residuals = [
         np.median((laps / winding.gain - mean).var(axis=1), axis=0)

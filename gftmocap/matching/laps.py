@@ -35,12 +35,16 @@ def way_moved(points: Wide) -> Wide:
     return np.append(0, np.cumsum(lengths(np.diff(points, axis=0)) + 1e-12))
 
 
-def median_where(values: Wide, counts: NDArray[np.bool_]) -> Wide:
-    """The median along the first axis of the values that count; of all where none does."""
-    counts = (counts | ~counts.any(axis=0)).reshape(counts.shape + (1,) * (values.ndim - 2))
-    ordered, number = np.sort(np.where(counts, values, np.inf), axis=0), counts.sum(axis=0, keepdims=True)
-    low, high = (np.take_along_axis(ordered, rank, axis=0)[0] for rank in ((number - 1) // 2, number // 2))
-    return np.asarray((low + high) / 2)
+def midmean(values: Wide, weights: Wide) -> Wide:
+    """Along the first axis, the mean of the values that hold the middle third of the weight.
+
+    It ignores outliers as a median does, but changes smoothly with the weights. Where all are 0, all count.
+    """
+    weights = weights.reshape(weights.shape + (1,) * (values.ndim - weights.ndim)) + 1e-12
+    order = values.argsort(axis=0)
+    passed = np.take_along_axis(weights / weights.sum(axis=0), order, axis=0).cumsum(axis=0)
+    shares = np.diff(np.clip(3 * passed, 1, 2), axis=0, prepend=1)
+    return np.asarray((np.take_along_axis(values, order, axis=0) * shares).sum(axis=0))
 
 
 class Lap(NamedTuple):

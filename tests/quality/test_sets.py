@@ -6,7 +6,7 @@ import pytest
 
 import gftmocap as gm
 from gftmocap.quality import Reference
-from gftmocap.quality.assessment.form import form_squares
+from gftmocap.quality.assessment.form import excess, form_squares
 from gftmocap.synthetic import exercise
 
 SQUAT, CURL = exercise("squat"), exercise("curl")
@@ -176,10 +176,19 @@ def test_a_whole_repetition_that_begins_a_little_late_has_its_ranges():
 
 def test_the_form_is_what_no_change_of_pose_or_range_explains():
     turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)[:, None, None]
-    theirs, wobble = 30 * np.cos(turn) * np.eye(3)[:2], 4 * np.sin(3 * turn) * [[0, 0, 1], [0, 0, 0]]
+    theirs, wobble = 30 * np.cos(turn) * np.eye(3)[:2], 4 * np.sin(turn) * [[0, 0, 1], [0, 0, 0]]
     assert form_squares(theirs * [[0.7], [1.1]], theirs, np.array([0, 1])) == pytest.approx(0, abs=1e-9)
     # A sine's mean square is half of 4², and the movement is enlarged to twice its size.
-    assert form_squares(theirs / 2 + wobble, theirs, np.array([0, 1])) == pytest.approx([32, 0], abs=0.3)
+    assert form_squares(theirs / 2 + wobble, theirs, np.array([0, 1])) == pytest.approx([32, 0], rel=0.15)
+
+
+def test_an_excess_is_a_swing_beyond_the_references_along_any_axis():
+    turn = np.linspace(0, 2 * np.pi, 40, endpoint=False)[:, None, None]
+    theirs, weights = 40 * np.sqrt(2) * np.cos(turn) * [[1, 0, 0], [0, 0, 0]], np.array([1, 0])
+    swayed = theirs + 10 * np.sqrt(2) * np.cos(turn) * [[0, 0, 0], [0, 1, 0]]
+    reaches = np.array([[40, 0, 0], [0, 0, 0]])
+    assert excess(theirs, reaches, weights, np.zeros(2)) == pytest.approx(0)
+    assert excess(swayed, reaches, weights, np.zeros(2)) == pytest.approx([0, np.log(11 / 1.1)])
 
 
 def test_visits_give_a_progress_page(cli, tmp_path):

@@ -145,9 +145,6 @@ def judge(
             judged,
             watched,
             lap.by_node(sample_at(performance.times, lap.frames)),
-            lap.by_node(
-                (sample_at(performance.measured.astype(float), lap.frames) > 1 / 2) & lap.shown[:, None]
-            ),
             performance.view,
         )
         for lap, done, reason in zip(split.laps, split.repetitions, filled, strict=True)
@@ -183,7 +180,7 @@ def _usual_total(template: Template, chosen: Mask | None) -> float:
         limbs = (others.used, np.ones_like(others.used)) if chosen is None else (chosen, chosen)
         for row in fold:
             typical = template.examples[row].typical
-            totals.append(Comparison(typical, others, *limbs, others.times, typical.shown[:, None]).total)
+            totals.append(Comparison(typical, others, *limbs, others.times).total)
     return float(np.median(totals)) if totals else np.nan
 
 

@@ -33,7 +33,7 @@ def _known(comparison: Comparison, present: Mask) -> dict[int, tuple[str, Mask]]
     """For the column of each angle that is judged: its name, and the nodes at which it was measured."""
     sure = tracked(comparison)[LIMB_OF]
     return {
-        column: (name, (comparison.seen & sure)[:, segments].all(axis=1))
+        column: (name, (comparison.repetition.seen & sure)[:, segments].all(axis=1))
         for column, (name, segments) in enumerate(JOINT_ANGLES.items())
         if (present & comparison.judged[LIMB_OF])[segments].all()
         and name not in _OUT_OF_PLANE[comparison.view]

@@ -10,7 +10,8 @@ import numpy as np
 from gftmocap.motion import Array
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Comparison
-from gftmocap.quality.assessment.findings import SPREADS, Finding, findings
+from gftmocap.quality.assessment.findings import Finding, findings
+from gftmocap.quality.assessment.template import SPREADS
 
 GRADES = ("slight", "clear", "marked")
 MOST_TOLD = 3

@@ -10,12 +10,9 @@ import numpy as np
 from gftmocap.motion import Array, runs
 from gftmocap.quality.assessment import limbs
 from gftmocap.quality.assessment.comparison import Check, Comparison, checks
-from gftmocap.quality.assessment.template import TOLERANCE_DEG
+from gftmocap.quality.assessment.template import SPREADS, TOLERANCE_DEG
 from gftmocap.quality.movement.angles import ANGLES, differences
 from gftmocap.vectors import Mask
-
-SPREADS = 2.5
-"""A finding lies this many standard deviations outside the references."""
 
 _NOISE_DEG = 2.0
 _SHORTEST_S = 0.2
@@ -110,7 +107,7 @@ def _angles(comparison: Comparison) -> Iterator[Finding]:
     order = np.argsort(times, kind="stable")
     for column, angle in enumerate(ANGLES):
         limb = int(limbs.LIMB_OF[angle.segments[0]])
-        size = np.abs(degrees[:, column]) * comparison.seen[:, angle.segments].all(axis=1)
+        size = np.abs(degrees[:, column]) * comparison.repetition.seen[:, angle.segments].all(axis=1)
         # A segment with a small share in its limb is tracked less well.
         unsure = 1 / min(2 * limbs.SHARES[limb, angle.segments[0]], 1) ** 0.5
         spread = template.angle_spread[:, column] * template.leeway[limb]

@@ -65,6 +65,11 @@ def flexion(directions: Array) -> Array:
     return np.append(degrees_between(directions[:, 4::2], directions[:, 5::2]).mean(axis=0), 0)
 
 
+def extent(directions: Array) -> Array:
+    """(limbs,): the range in degrees of an even sweep that has the variance of this path."""
+    return np.degrees(np.sqrt(12 * SHARES @ directions.var(axis=0).sum(axis=-1)))
+
+
 def involvement(movement: Array) -> Array:
     """0 to 1 for each limb; 1 if it moves at least half as much as the limb that moves most."""
     moved = SHARES @ (movement * LENGTHS)

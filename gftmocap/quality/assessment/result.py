@@ -240,7 +240,7 @@ class Assessment:
                 {"repetition": number, "time_s": c.times, "reference_time_s": c.template.times}
                 | {
                     f"{ANGLES[k].name}_deg": np.where(
-                        c.seen[:, ANGLES[k].segments].all(axis=1), degrees[:, k], np.nan
+                        c.repetition.seen[:, ANGLES[k].segments].all(axis=1), degrees[:, k], np.nan
                     )
                     for k in kept
                 }

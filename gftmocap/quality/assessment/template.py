@@ -22,6 +22,9 @@ from gftmocap.vectors import Mask, unit
 TOLERANCE_DEG = 3.0
 """A deviation counts in full while the references differ from each other by much less than this."""
 
+SPREADS = 2.5
+"""What lies this many standard deviations from the references is outside their band."""
+
 IDLE = 0.15
 """A limb with less `involvement` than this is at rest."""
 
@@ -91,9 +94,21 @@ class Template:
         return np.asarray(np.median([example.typical.shake for example in self.examples], axis=0))
 
     @cached_property
-    def tremor(self) -> Array:
-        """(segments,), how much an example typically shakes throughout."""
-        return np.asarray(np.median([example.typical.tremor for example in self.examples], axis=0))
+    def tremor(self) -> tuple[Array, Array]:
+        """(segments,), how much an example typically shakes throughout, and the `spread` of that."""
+        tremors = np.array([example.typical.tremor for example in self.examples])
+        return np.median(tremors, axis=0), spread(tremors)
+
+    @cached_property
+    def seen(self) -> Mask:
+        """(nodes, segments), what any example shows."""
+        return np.asarray(np.any([example.typical.seen for example in self.examples], axis=0))
+
+    @cached_property
+    def error(self) -> Array:
+        """(segments,), the square degrees within which the nodes are unknown, by shake and by chance."""
+        chance = np.mean([example.typical.error for example in self.examples], axis=0) / len(self.examples)
+        return np.asarray(self.shake**2 + chance)
 
     @cached_property
     def stretch(self) -> Array:
@@ -151,6 +166,16 @@ class Template:
     def swings(self) -> Array:
         """The `swings` of the nodes."""
         return swings(self.nodes)
+
+    @cached_property
+    def reaches(self) -> Array:
+        """(segments, 3), the typical root mean square of an example's `swings`."""
+        return np.asarray(np.sqrt(np.median([(swings(m) ** 2).mean(axis=0) for m in self.members], axis=0)))
+
+    @cached_property
+    def extents(self) -> Array:
+        """(examples, limbs), each one's `extent`."""
+        return np.array([limbs.extent(member) for member in self.members])
 
     @cached_property
     def flexion(self) -> Array:
