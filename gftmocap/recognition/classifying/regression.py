@@ -70,10 +70,12 @@ def _mixed(views: Kernels, mixtures: Array) -> Array:
 
 
 def _shares(held_out: list[Array], targets: Array, least: Array) -> Array:
-    """The non-negative mixture of several regressions' scores that best fits, with `least` added to each."""
+    """The non-negative mixture of several regressions' scores that best fits, plus `least`. Equal if untested."""
     centred = np.column_stack([(s - s.mean(axis=1, keepdims=True)).ravel() for s in (*held_out, targets)])
     tested = centred[~np.isnan(centred[:, 0])]
-    best = nnls(tested[:, :-1], tested[:, -1])[0] if len(tested) else np.zeros(len(held_out))
+    if not len(tested):
+        return np.full(len(held_out), 1 / len(held_out))
+    best = nnls(tested[:, :-1], tested[:, -1])[0]
     shares = best / (best.sum() + _TINY) + least
     return np.asarray(shares / shares.sum())
 
