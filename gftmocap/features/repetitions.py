@@ -72,11 +72,12 @@ class Repetition:
     @classmethod
     def of(cls, performance: Performance, lap: Lap) -> Repetition:
         """The part of a performance that makes one lap."""
+        measured = sample_at(performance.measured.astype(np.float64), lap.frames) > 1 / 2
         return cls(
             lap.by_node(unit(sample_at(performance.directions, lap.frames))),
             lap.by_step(np.diff(lap.frames) / RATE),
             lap.by_node(lap.shown),
-            lap.by_node((sample_at(1.0 * performance.measured, lap.frames) > 1 / 2) & lap.shown[:, None]),
+            lap.by_node(measured & lap.shown[:, None]),
             performance.shake[lap.span].mean(axis=0),
             performance.stretch[lap.span].mean(axis=0),
             np.median(performance.tremor[lap.span], axis=0),

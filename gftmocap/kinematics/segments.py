@@ -195,7 +195,7 @@ def _hinge(thigh: Array, shank: Array, left: Array) -> Array:
     forwards = dot(unit(bend), left)[:, None]
     angle = np.arctan2(length(bend), np.nan_to_num(dot(thigh, shank)))[:, None]
     deep = np.clip(angle / _PLAY - 1 + np.minimum(forwards, 0), 0, 1)
-    return (1 - deep) * (left / 2 + bend * forwards) + deep * unit(bend)
+    return np.asarray((1 - deep) * (left / 2 + bend * forwards) + deep * unit(bend))
 
 
 def _direction(vectors: Array) -> Array:

@@ -85,9 +85,19 @@ def _from_home(loop: Loop, signals: Sequence[Wide]) -> Loop:
 def learn_loop(signals: Sequence[Sequence[Wide]], *, cut: bool = False) -> Loop:
     """The loop that some smooth signals wind round most cheaply.
 
-    Each comes as a list of versions (frames, channels), such as itself and its mirror image, of which the one
-    that fits best counts. The cheapest seed is aligned with the signals and replaced by their mean, in turn.
-    Signals that are `cut` hold one cycle each, even if that repeats itself.
+    The cheapest seed is aligned with the signals and replaced by their mean, in turn.
+
+    Args:
+        signals: Each is a list of versions (frames, channels), such as itself and its mirror image, of which
+            the one that fits best counts.
+        cut: Whether each signal holds one cycle, even if that repeats itself.
+
+    Examples:
+        >>> phase = np.linspace(0, 6 * np.pi, 180)
+        >>> circles = np.column_stack([np.cos(phase), np.sin(phase)])
+        >>> loop = gm.matching.learn_loop([[circles]])
+        >>> len(loop.align(circles[:120])[0].laps)
+        2
     """
     seeded, averaged = some_of(signals, _SEEDED), some_of(signals, _AVERAGED)
 

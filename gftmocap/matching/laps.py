@@ -158,6 +158,6 @@ class Winding:
 def _departure(points: Wide, latest: float) -> int:
     """The frame, at `latest`, from which a path goes steadily away from where it starts."""
     away = lengths(points - points[0])
-    leaving = int(np.flatnonzero(away[: min(away.argmax(), round(latest)) + 1] <= away.max() / 4)[-1])
+    leaving = int(np.flatnonzero(away[: min(int(away.argmax()), round(latest)) + 1] <= away.max() / 4)[-1])
     moving = np.diff(away[: leaving + 1]) > _AT_REST * np.diff(away).max(initial=0)
     return int(np.flatnonzero(np.append(True, ~moving))[-1])

@@ -40,6 +40,12 @@ def perturb(
         lean_deg: A lean of the whole upper body about the hips, throughout.
         lean_towards: "forwards", "backwards", "left" or "right".
         random_state: The seed of the noise.
+
+    Examples:
+        >>> squat = gm.synthetic.exercise("squat")
+        >>> leaning = gm.perturb(squat, lean_deg=10, lean_towards="left")
+        >>> print(gm.assess(leaning, squat).per_limb.idxmax())
+        trunk
     """
     if not (0 <= sigma < np.inf and 0 <= less_range <= 1 and 0 <= slower < 1 and abs(lean_deg) <= 180):
         raise MotionError(

@@ -54,6 +54,12 @@ class LiveAssessor:
         joints: The names of each frame's rows.
         rate: Frames a second, for frames that are pushed without a time.
         limbs: The limbs whose deviation counts, as for `assess`.
+
+    Examples:
+        >>> live = gm.quality.LiveAssessor(gm.synthetic.exercise("squat"))
+        >>> frames = gm.synthetic.exercise("squat", repetitions=3).positions
+        >>> [live.push(frame) for frame in frames][-1].repetitions
+        3
     """
 
     def __init__(

@@ -71,6 +71,12 @@ def assess(
 
     Raises:
         MotionError: The attempt shows another exercise, or is too damaged to judge.
+
+    Examples:
+        >>> reference = gm.synthetic.exercise("squat")
+        >>> result = gm.assess(gm.perturb(reference, limbs="left_leg", less_range=0.25), reference)
+        >>> print(result.count, result.per_limb.idxmax())
+        1 left_leg
     """
     result = judge(
         as_motion(attempt),
@@ -168,7 +174,22 @@ def judge(
 
 
 def usual_total(reference: Reference, *, limbs: str | Iterable[str] | None = None) -> float:
-    """The median total of the references as attempts, each fifth against the rest; NaN for a single one."""
+    """The median total of the references as attempts, each fifth against the rest; NaN for a single one.
+
+    Args:
+        reference: The prepared references.
+        limbs: The limbs to judge, as for `assess`.
+
+    Returns:
+        Degrees, on the scale of `Assessment.total`.
+
+    Examples:
+        >>> people = [gm.synthetic.exercise(style_deg=3, random_state=seed) for seed in range(5)]
+        >>> reference = gm.quality.Reference(people)
+        >>> shallow = gm.assess(gm.synthetic.exercise(amplitude=0.5), reference)
+        >>> shallow.total > gm.quality.usual_total(reference)
+        True
+    """
     template = reference.mirrored_template if reference.other_side else reference.template
     return _usual_total(template, checked_controls(limbs, None))
 

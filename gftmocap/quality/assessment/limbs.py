@@ -67,7 +67,7 @@ def flexion(directions: Array) -> Array:
 
 def extent(directions: Array) -> Array:
     """(limbs,): the range in degrees of an even sweep that has the variance of this path."""
-    return np.degrees(np.sqrt(12 * SHARES @ directions.var(axis=0).sum(axis=-1)))
+    return np.asarray(np.degrees(np.sqrt(12 * SHARES @ directions.var(axis=0).sum(axis=-1))))
 
 
 def involvement(movement: Array) -> Array:

@@ -28,10 +28,19 @@ def assess_many(
 ) -> pd.DataFrame:
     """`assess` for each attempt, a row each.
 
+    Args:
+        attempts: The recordings to judge.
+        reference, either_side, limbs, repetitions: As for `assess`.
+
     Returns:
         DataFrame(path, total_deg, posture_deg, timing_deg, a column for each limb, repetitions,
         consistency_deg, fatigue_percent, repaired, grade, feedback, note). A refused attempt has only a note,
         which says why.
+
+    Examples:
+        >>> attempts = [gm.synthetic.exercise(repetitions=count) for count in (2, 4)]
+        >>> gm.quality.assess_many(attempts, gm.synthetic.exercise())["repetitions"].tolist()
+        [2, 4]
     """
     limbs = limbs if limbs is None or isinstance(limbs, str) else list(limbs)
     checked_controls(limbs, repetitions)

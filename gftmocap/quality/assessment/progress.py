@@ -45,6 +45,12 @@ def progress(assessments: Iterable[Assessment], visits: Sequence[object] | None 
     Args:
         assessments: Results of `assess`.
         visits: The visit of each, such as a date. By default each is a visit, named as its recording.
+
+    Examples:
+        >>> reference = gm.quality.Reference(gm.synthetic.exercise())
+        >>> visits = [gm.assess(gm.synthetic.exercise(amplitude=size), reference) for size in (0.6, 0.9)]
+        >>> gm.quality.progress(visits, ["May", "June"]).visits["total_deg"].is_monotonic_decreasing
+        True
     """
     results = list(assessments)
     if visits is None:

@@ -52,6 +52,12 @@ class Reference:
         other_side: Whether most of them are done on the other side than the loop.
         signatures: What tells the exercise from others.
         notes: What the user should know.
+
+    Examples:
+        >>> people = [gm.synthetic.exercise(style_deg=3, random_state=seed) for seed in range(5)]
+        >>> reference = gm.quality.Reference(people)
+        >>> gm.assess(gm.synthetic.exercise(repetitions=3), reference).count
+        3
     """
 
     def __init__(

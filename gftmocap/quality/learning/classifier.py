@@ -37,6 +37,12 @@ class QualityClassifier(ClassifierMixin, QualityEstimator):
 
     Attributes:
         classes_: The labels for wrong and for correct, spelled as in training, and sorted.
+
+    Examples:
+        >>> motions, table = gm.synthetic.exercise_cohort(n_subjects=6, n_trials=2, exercises=["squat"])
+        >>> checker = gm.QualityClassifier().fit(motions, groups=table["subject"])
+        >>> checker.predict([motions[0], gm.perturb(motions[0], less_range=0.5)]).tolist()
+        [True, False]
     """
 
     __metadata_request__decision_function: ClassVar = {"exercises": True}

@@ -129,6 +129,15 @@ def evaluate_quality(
         split: As for `recognition.subject_splits`.
         correct_only: Train a classifier on the correct examples alone.
         random_state: Seeds the splits.
+
+    Examples:
+        >>> motions, table = gm.synthetic.exercise_cohort(n_subjects=4, n_trials=2, exercises=["squat"])
+        >>> motions[1::2] = [gm.perturb(motion, less_range=0.4) for motion in motions[1::2]]
+        >>> result = gm.quality.evaluate_quality(
+        ...     gm.QualityClassifier(), motions, [1, 0] * 4, table["subject"], split="loso"
+        ... )
+        >>> print(result.summary["accuracy"])
+        1.0
     """
     listed = motion_list(motions)
     labels = (

@@ -108,8 +108,8 @@ class KernelRidge:
         space = replace(space, examples=np.concatenate(own[landmarks]))
         kernels = np.empty((len(VIEW_SIZES), count, len(landmarks)))
         for view, rows in product(range(len(kernels)), batches(np.arange(count))):
-            kernel = sum(space.kernel(own[rows, side], view) for side in range(sides))
-            kernels[view, rows] = sum(kernel[:, side::sides] for side in range(sides)) / sides**2
+            kernel = np.mean([space.kernel(own[rows, side], view) for side in range(sides)], axis=0)
+            kernels[view, rows] = kernel.reshape(len(kernel), -1, sides).mean(axis=2)
 
         def fitted(mix: Array) -> tuple[Array, Array]:
             kernel = np.tensordot(mix, kernels, 1) + 1  # the constant gives an intercept

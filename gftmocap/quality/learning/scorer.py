@@ -31,6 +31,14 @@ class QualityScorer(RegressorMixin, QualityEstimator):
         graph: The skeleton graph of the Fourier coefficients, on standard joints. The preset uses none.
         either_side: Whether a movement and its mirror image get the same answer. The preset ignores it.
         random_state: Seeds the preset; the default method draws nothing.
+
+    Examples:
+        >>> sizes = [0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
+        >>> squats = [gm.synthetic.exercise(amplitude=size) for size in sizes]
+        >>> scorer = gm.QualityScorer().fit(squats, [10 * size for size in sizes], groups=range(7))
+        >>> shallow, deep = scorer.predict([gm.synthetic.exercise(amplitude=size) for size in (0.55, 0.95)])
+        >>> print(shallow < 7 < deep)
+        True
     """
 
     _SCORES = True

@@ -70,7 +70,7 @@ def _mixed(views: Kernels, mixtures: Array) -> Array:
 
 
 def _shares(held_out: list[Array], targets: Array, least: Array) -> Array:
-    """The non-negative mixture of several regressions' scores that best fits, plus `least`. Equal if untested."""
+    """The non-negative mixture of regressions' scores that fits best, plus `least`. Equal if untested."""
     centred = np.column_stack([(s - s.mean(axis=1, keepdims=True)).ravel() for s in (*held_out, targets)])
     tested = centred[~np.isnan(centred[:, 0])]
     if not len(tested):
