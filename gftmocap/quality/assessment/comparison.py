@@ -21,11 +21,11 @@ from gftmocap.quality.assessment.template import SPREADS, TOLERANCE_DEG, Templat
 from gftmocap.vectors import Mask, degrees_between, unit
 
 WEIGHTS = {
-    "path": 0.7,
-    "lean": 8.0,
+    "path": 1.0,
+    "lean": 6.0,
     "form": 0.5,
     "excess": 0.3,
-    "flexion": 1.0,
+    "flexion": 0.7,
     "range": 2.0,
     "side_range": 2.0,
     "turn": 1.5,
