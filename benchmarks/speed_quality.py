@@ -93,6 +93,8 @@ def cases():
         yield Case(
             f"gftmocap evaluate --task {target}", size, command("evaluate", f"{name}.csv", "--task", target)
         )
+    every = command("train", corpus() / "ui_prmd/manifest.csv", "--task", "correct", "-o", "every")
+    yield Case("gftmocap train --task correct", "2,000 recordings of ui_prmd", every)
 
     for name, motion in (("reference", people[1]), ("short", people[0]), ("long", long)):
         gm.write(motion, SCRATCH / f"{name}.npz")
